@@ -1,0 +1,1 @@
+"""Lexigauge: find out in few questions which words, and which senses, a learner knows."""

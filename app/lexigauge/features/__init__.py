@@ -1,0 +1,1 @@
+"""One folder per feature: routes and tasks, then service, queries and schemas."""

@@ -1,0 +1,1 @@
+"""The worker's client and its batcher."""

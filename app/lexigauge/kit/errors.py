@@ -1,0 +1,41 @@
+"""Errors that a caller can act on. Each message says where, what, and what to do."""
+
+
+class LexigaugeError(Exception):
+    """A failure whose message is fit to show to the user."""
+
+
+class InvalidInputError(LexigaugeError, ValueError):
+    """The request, file or argument is wrong."""
+
+
+class TooLargeError(InvalidInputError):
+    """The input is past a stated limit."""
+
+
+class UnsupportedFormatError(InvalidInputError):
+    """The file is of a kind that is not read."""
+
+
+class NotFoundError(LexigaugeError):
+    """The thing does not exist, or the caller may not know that it does."""
+
+
+class ConflictError(LexigaugeError):
+    """The request contradicts what is stored."""
+
+
+class UnauthenticatedError(LexigaugeError):
+    """The credential is missing, unknown, expired or revoked."""
+
+
+class ForbiddenError(LexigaugeError):
+    """The caller is known but may not do this."""
+
+
+class RateLimitedError(LexigaugeError):
+    """The caller sends requests faster than the stated limit."""
+
+
+class UnavailableError(LexigaugeError):
+    """Something the request needs is down or busy; the same request may succeed later."""

@@ -1,0 +1,1 @@
+"""Neural models. Knows no database and no HTTP."""

@@ -1,0 +1,1 @@
+"""Item response theory on arrays. Knows no database and no HTTP."""

@@ -1,0 +1,1 @@
+"""Pages for learners, teachers and admins."""

@@ -1,0 +1,1 @@
+"""Wiring of the worker: inference and jobs."""

@@ -1,0 +1,41 @@
+"""How large a table may be."""
+
+from dataclasses import dataclass
+
+from lexigauge.kit.errors import TooLargeError
+
+MEGABYTE = 2**20
+
+
+@dataclass(frozen=True)
+class TableLimits:
+    file_bytes: int = 256 * MEGABYTE
+    unpacked_bytes: int = 512 * MEGABYTE
+    rows: int = 5_000_000
+    columns: int = 16_384
+    cells: int = 50_000_000
+    cell_characters: int = 100_000
+    json_depth: int = 8
+
+    def check_file_size(self, size: int) -> None:
+        if size > self.file_bytes:
+            raise TooLargeError(f"the file is larger than the limit of {self.file_bytes / MEGABYTE:g} MB; split it")
+
+    def check_unpacked_size(self, size: int) -> None:
+        if size > self.unpacked_bytes:
+            raise TooLargeError(
+                f"the workbook unpacks to more than the limit of {self.unpacked_bytes / MEGABYTE:g} MB; "
+                "split it, or save it as CSV"
+            )
+
+    def check_shape(self, rows: int, columns: int) -> None:
+        for name, count, limit in (
+            ("rows", rows, self.rows),
+            ("columns", columns, self.columns),
+            ("cells, counting empty ones", rows * columns, self.cells),
+        ):
+            if count > limit:
+                raise TooLargeError(f"the table has more than the limit of {limit:,} {name}; split it")
+
+
+DEFAULT_LIMITS = TableLimits()

@@ -1,0 +1,115 @@
+"""Bytes to a `Table`."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from lexigauge.kit.errors import InvalidInputError, TooLargeError
+from lexigauge.kit.tables.delimited import read_delimited
+from lexigauge.kit.tables.formats import Format, charset_of, format_of
+from lexigauge.kit.tables.formulas import unguard
+from lexigauge.kit.tables.header import SEARCHED_ROWS, ColumnNames
+from lexigauge.kit.tables.json_lines import read_json_lines
+from lexigauge.kit.tables.limits import DEFAULT_LIMITS, TableLimits
+from lexigauge.kit.tables.table import Table, cell_error
+from lexigauge.kit.tables.workbook import read_workbook
+
+
+def read_table(
+    data: bytes,
+    kind: str,
+    *,
+    expect: Sequence[str] = (),
+    aliases: Mapping[str, Sequence[str]] | None = None,
+    limits: TableLimits = DEFAULT_LIMITS,
+) -> Table:
+    """Read a file whose `kind` is a media type (which may name a charset) or a file name.
+
+    `expect` names columns that tell the header from a title above it; `aliases` gives other names for any column.
+    """
+    format = format_of(kind)
+    limits.check_file_size(len(data))
+    if not data or data.isspace():
+        raise InvalidInputError("the file is empty")
+    names = ColumnNames(expect, aliases or {})
+    if format is Format.XLSX:
+        return _below_header(read_workbook(data, names, limits), names, limits)
+    text = _decode(data, charset_of(kind) or "utf-8")
+    if format is Format.JSONL:
+        cells, lines = read_json_lines(text, limits)
+        return _checked(cells.columns, cells, lines, names, limits)
+    grid = read_delimited(text, "\t" if format is Format.TSV else ",", names, limits)
+    return _below_header(grid.select(unguard(pl.all())) if "'" in text else grid, names, limits)
+
+
+def read_table_file(
+    path: Path, *, expect: Sequence[str] = (), aliases: Mapping[str, Sequence[str]] | None = None
+) -> Table:
+    return read_table(*load_file(path), expect=expect, aliases=aliases)
+
+
+def load_file(path: Path, encoding: str | None = None) -> tuple[bytes, str]:
+    """A file's bytes and media type, as they would arrive over HTTP."""
+    media_type = format_of(path.name).media_type
+    try:
+        DEFAULT_LIMITS.check_file_size(path.stat().st_size)
+        return path.read_bytes(), f"{media_type}; charset={encoding}" if encoding else media_type
+    except OSError as error:
+        raise InvalidInputError(f"{path} cannot be read: {error.strerror}") from None
+
+
+def _decode(data: bytes, encoding: str) -> str:
+    advice = 'save it as "CSV UTF-8" or xlsx, or name its encoding'
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InvalidInputError(f"line {line}: the file is not {encoding.upper()} text; {advice}") from None
+    except (LookupError, ValueError):
+        raise InvalidInputError(f'"{encoding[:40]}" is not a known text encoding') from None
+    if (nul := text.find("\0")) >= 0:
+        line = text.count("\n", 0, nul) + 1
+        raise InvalidInputError(f"line {line}: the file holds a NUL character, which is not text; {advice}")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _below_header(grid: pl.DataFrame, names: ColumnNames, limits: TableLimits) -> Table:
+    header = names.find_header(grid.head(SEARCHED_ROWS).rows())
+    if not header.width:
+        raise InvalidInputError(f"the file is empty, or has no header in its first {SEARCHED_ROWS} rows")
+    headers = [(cell or "").strip() for cell in grid.row(header.position)]
+    rows = pl.int_range(header.position + 2, grid.height + 1, dtype=pl.UInt32, eager=True)
+    table = _checked(headers, grid.slice(header.position + 1), rows, names, limits)
+    last_named = max(at for at, name in enumerate(headers) if name)
+    for at in range(last_named + 1, len(headers)):
+        # Most often a separator inside an unquoted cell, which has shifted the cells after it.
+        stray = table.text(at)
+        table.refuse(stray.is_not_null(), at, "{value} has no header; name the column, or quote cells that hold commas")
+    return table
+
+
+def _checked(
+    headers: Sequence[str], cells: pl.DataFrame, rows: pl.Series, names: ColumnNames, limits: TableLimits
+) -> Table:
+    """Drop the empty rows, and refuse cells that no database would take."""
+    if not headers:
+        raise InvalidInputError("the file is empty")
+    cells.columns = [str(at) for at in range(cells.width)]
+    stacked = pl.concat(cells.get_columns())
+    blank = (stacked.str.strip_chars().str.len_bytes() == 0).fill_null(True)
+    for faulty, problem, error in (
+        (stacked.str.len_chars() > limits.cell_characters, _too_long(limits), TooLargeError),
+        (stacked.str.contains("\0", literal=True), "the cell holds a NUL character; remove it", InvalidInputError),
+    ):
+        if faulty.any():
+            column, at = divmod(faulty.arg_true()[0], cells.height)
+            raise error(str(cell_error(rows[at], headers[column] or column, problem)))
+    filled = ~blank.to_numpy().reshape(cells.width, cells.height).all(axis=0)
+    if not filled.all():
+        cells, rows = cells.filter(filled), rows.filter(filled)
+    return Table(headers, cells, rows, names)
+
+
+def _too_long(limits: TableLimits) -> str:
+    return f"the cell is longer than the limit of {limits.cell_characters:,} characters"

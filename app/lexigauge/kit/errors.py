@@ -39,3 +39,7 @@ class RateLimitedError(LexigaugeError):
 
 class UnavailableError(LexigaugeError):
     """Something the request needs is down or busy; the same request may succeed later."""
+
+
+class DatabaseUnavailableError(UnavailableError):
+    """The database is down, full or too busy."""

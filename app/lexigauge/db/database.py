@@ -1,0 +1,103 @@
+"""Connections and transactions, the same to their callers on SQLite and PostgreSQL."""
+
+import json
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+from typing import Any
+
+import sqlalchemy as sa
+
+from lexigauge.kit.errors import ConflictError, DatabaseUnavailableError, InvalidInputError
+
+WAIT_SECONDS = 30
+POOL_SIZE = 10
+
+
+class Database:
+    """Open one transaction at a time in a thread: neither `read` nor `write` nests."""
+
+    def __init__(self, url: str) -> None:
+        self.url = _parse(url)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        if self.is_sqlite:
+            self._reader = _sqlite_engine(self.url, "BEGIN")
+            # A deferred BEGIN fails, rather than waits, when it turns from reading to writing.
+            self._writer = _sqlite_engine(self.url, "BEGIN IMMEDIATE")
+        else:
+            self._reader = _engine(self.url, isolation_level="REPEATABLE READ", connect_args={"connect_timeout": 5})
+            self._writer = _engine(self.url, connect_args={"connect_timeout": 5})
+        # Threads queue here, because SQLite's own wait is a sleep that lets latecomers overtake.
+        self._write_turn: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
+
+    @contextmanager
+    def read(self) -> Iterator[sa.Connection]:
+        """One consistent snapshot. It never blocks a writer."""
+        with self._explained(), self._reader.connect() as connection:
+            yield connection
+            # A rollback would make psycopg forget its prepared statements.
+            connection.commit()
+
+    @contextmanager
+    def write(self) -> Iterator[sa.Connection]:
+        """Commits when the block ends. Keep it short: on SQLite every other writer waits for it."""
+        with self._explained(), self._write_turn, self._writer.begin() as connection:
+            yield connection
+
+    def close(self) -> None:
+        self._reader.dispose()
+        self._writer.dispose()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sa.exc.IntegrityError as error:
+            raise ConflictError("another request changed the same records at the same time; send this again") from error
+        except sa.exc.TimeoutError as error:
+            raise DatabaseUnavailableError("the database is too busy to answer; try again shortly") from error
+        except sa.exc.OperationalError as error:
+            cause = str(error.orig).splitlines()[0]
+            raise DatabaseUnavailableError(f"the database cannot be used now ({cause})") from error
+
+
+def _parse(text: str) -> sa.URL:
+    wanted = "the database URL must be postgresql://user:password@host/name or sqlite:///path"
+    try:
+        url = sa.make_url(text)
+    except (sa.exc.ArgumentError, ValueError):
+        raise InvalidInputError(wanted) from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise InvalidInputError(wanted)
+    return url
+
+
+def _engine(url: sa.URL, **options: Any) -> sa.Engine:
+    return sa.create_engine(
+        url,
+        pool_size=POOL_SIZE,
+        max_overflow=0,
+        pool_timeout=WAIT_SECONDS,
+        pool_use_lifo=True,
+        hide_parameters=True,
+        json_serializer=partial(json.dumps, ensure_ascii=False, allow_nan=False),
+        **options,
+    )
+
+
+def _sqlite_engine(url: sa.URL, begin: str) -> sa.Engine:
+    engine = _engine(url, connect_args={"timeout": WAIT_SECONDS, "isolation_level": None})
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(driver_connection: Any, record: Any) -> None:
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=FAST"):
+            driver_connection.execute(f"PRAGMA {pragma}")
+
+    @sa.event.listens_for(engine, "begin")
+    def start(connection: sa.Connection) -> None:
+        connection.exec_driver_sql(begin)
+
+    return engine

@@ -1,0 +1,1 @@
+"""One module of tables per area. A change here needs a migration."""

@@ -1,0 +1,29 @@
+"""Who is asking."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from lexigauge.kit.errors import ForbiddenError
+
+Role = Literal["admin", "teacher", "tutor"]
+
+
+@dataclass(frozen=True)
+class Caller:
+    id: str
+    """The key's id, as the audit trail shows it."""
+    role: Role
+    teacher: str | None = None
+    banks: frozenset[str] | None = None
+    """None for every bank."""
+
+    def require(self, *roles: Role) -> None:
+        if self.role not in roles:
+            raise ForbiddenError(f"this needs a key with the role {' or '.join(roles)}; yours is {self.role}")
+
+    def may_use(self, bank: str) -> bool:
+        return self.banks is None or bank in self.banks
+
+
+COMMAND_LINE = Caller("command line", "admin")
+SYSTEM = Caller("system", "admin")

@@ -1,0 +1,1 @@
+"""Training jobs: asking for one, following it, running it."""

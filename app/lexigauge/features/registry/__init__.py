@@ -1,0 +1,1 @@
+"""Versions of every kind of model: stored, promoted and rolled back one way."""

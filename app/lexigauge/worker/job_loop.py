@@ -1,0 +1,41 @@
+"""The worker's job side: one process per queue, so that training holds up neither inference nor calibration."""
+
+import logging
+import os
+import time
+from datetime import timedelta
+
+from lexigauge.features.common.context import Context
+from lexigauge.features.jobs.checkpoints import delete_finished_checkpoints
+from lexigauge.features.jobs.runner import run_next_job
+from lexigauge.jobs.queue import requeue_abandoned
+from lexigauge.kit.clock import now
+from lexigauge.kit.errors import UnavailableError
+from lexigauge.kit.settings import Settings
+
+POLL_SECONDS = 0.1
+SWEEP_SECONDS = 2
+
+log = logging.getLogger(__name__)
+
+
+def work_on_queue(settings: Settings, queue: str) -> None:
+    os.nice(5)  # learners who are waiting for their next question come first
+    context = Context(settings)
+    next_sweep = 0.0
+    while True:
+        try:
+            if time.monotonic() >= next_sweep:
+                next_sweep = time.monotonic() + SWEEP_SECONDS
+                sweep(context)
+            if not run_next_job(context, queue):
+                time.sleep(POLL_SECONDS)
+        except (UnavailableError, OSError) as error:
+            log.warning("jobs are on hold: %s", error)
+            time.sleep(SWEEP_SECONDS)
+
+
+def sweep(context: Context) -> None:
+    """Housekeeping that any worker may do at any time."""
+    requeue_abandoned(context.database, now(), timedelta(seconds=context.settings.job_lease_seconds))
+    delete_finished_checkpoints(context)

@@ -25,7 +25,8 @@ class Api:
         response = self.request(method, path, **options)
         wanted = response.status_code == expect if expect else response.is_success
         assert wanted, f"{method} {path} answered {response.status_code}: {response.text[:2000]}"
-        return response.json() if "json" in response.headers.get("content-type", "").split("/")[-1].split("+") else None
+        is_json = response.content and response.headers["content-type"].endswith(("/json", "+json"))
+        return response.json() if is_json else None
 
     def get(self, path, expect=None, **params):
         return self.call("GET", path, expect, params=params or None)

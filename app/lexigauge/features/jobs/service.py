@@ -32,13 +32,13 @@ def plan_job(connection: sa.Connection, caller: Caller, new: NewJob) -> dict[str
     kind = get_kind(new.kind)
     if kind.options is None:
         raise InvalidInputError(f'kind: "{kind.name}" is shipped, and no job trains it')
-    options = parse(kind.options, new.options or {}, "options")
+    bank = get_bank(connection, caller, new.bank) if new.bank else None
+    # A model of a language belongs to no bank, but naming one is a way to name its language.
+    implied = {"language": bank.language} if bank and kind.scope and "language" in kind.options.model_fields else {}
+    options = parse(kind.options, implied | (new.options or {}), "options")
     if kind.scope:
-        if new.bank:
-            raise InvalidInputError(f"bank: {kind.name} models do not belong to a bank; leave it out")
         bank, scope = None, kind.scope(connection, options)
-    elif new.bank:
-        bank = get_bank(connection, caller, new.bank)
+    elif bank:
         scope = bank.id
     else:
         raise InvalidInputError(f"bank: a {kind.name} job needs one")

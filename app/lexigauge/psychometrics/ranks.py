@@ -20,6 +20,8 @@ SCATTER = 0.5
 ATYPICAL_SHIFT = 1.5
 """How much harder an atypical sense starts than its word's rank says."""
 ATYPICAL_SCATTER = 1.2
+PRIOR_SD = 1.5
+"""Spread of the scoring prior of a ranked bank: wide, since beginners and near-native readers take the same test."""
 
 _SLOPE_UNCERTAINTY = 0.3
 # A handful of items cannot overturn the assumed curve: it weighs as much as this many.

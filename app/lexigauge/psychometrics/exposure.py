@@ -1,0 +1,46 @@
+"""Exposure control: a price on items that near their cap, and a bar on those that reach it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lexigauge.psychometrics.scoring import Integers
+
+WINDOW = 1000
+"""Exposure is the share of this many latest sessions that showed an item."""
+_LOWEST_CAP = 0.25
+_SPARE_ITEMS = 3
+_PRICED_SHOWINGS = 16.0
+
+
+def default_cap(test_length: int, bank_size: int) -> float:
+    """A quarter of sessions, or more in a bank too small to give every session good items at that rate."""
+    return min(1.0, max(_LOWEST_CAP, _SPARE_ITEMS * test_length / max(bank_size, 1)))
+
+
+@dataclass
+class Exposure:
+    """Counts are all the state there is, so any process can rebuild it from the stored sessions."""
+
+    showings: NDArray[np.float32]
+    sessions: int = 0
+
+    @classmethod
+    def of(cls, shown: Integers, sessions: int, under_way: int, bank_size: int) -> Self:
+        """From the position of every item that the latest sessions showed; -1 is padding."""
+        if sessions == WINDOW:
+            # Sessions under way have yet to show their later items, and the window never waits for them to.
+            sessions -= min(under_way, WINDOW // 2)
+        return cls(np.bincount(shown[shown >= 0], minlength=bank_size).astype(np.float32), sessions)
+
+    def room(self, cap: float) -> NDArray[np.float32]:
+        """How many more times each item may be shown now. Every item may be shown once."""
+        return np.float32(max(cap * self.sessions, 1)) - self.showings
+
+    def price(self, cap: float) -> NDArray[np.float32]:
+        """From 0 to 1 over an item's last few allowed showings, which thus go to the learners it suits best."""
+        allowed = max(cap * self.sessions, 1)
+        priced = min(_PRICED_SHOWINGS, allowed)
+        return np.maximum(self.showings - np.float32(allowed - priced), np.float32(0)) / np.float32(priced)

@@ -1,0 +1,56 @@
+"""Signs that a sitting does not show what the learner knows."""
+
+from enum import StrEnum
+
+import numpy as np
+from scipy.special import expit, logsumexp
+
+from lexigauge.psychometrics.outcomes import Outcome
+from lexigauge.psychometrics.ranks import Floats
+from lexigauge.psychometrics.scoring import Mask, ScoringModel
+from lexigauge.psychometrics.sittings import Answers
+
+FEWEST_ATTEMPTS = 8
+RAPID_SECONDS = 1.0
+_RAPID_SHARE = 0.3
+_CLICKING_ODDS = 3.0
+_MISFIT_Z = -2.33
+
+
+class Doubt(StrEnum):
+    CHANCE_LEVEL = "chance_level"
+    MISFIT = "misfit"
+    RAPID_GUESSING = "rapid_guessing"
+
+
+def find_doubts(
+    model: ScoringModel, answers: Answers, log_likelihood: Floats, theta: Floats, seconds: Floats
+) -> dict[Doubt, Mask]:
+    """Which sittings raise each doubt. `seconds` has an entry per answer, NaN where it was not timed."""
+    attempted = answers.outcome <= Outcome.RIGHT
+    attempts = answers.total(attempted)
+    signs = {
+        Doubt.CHANCE_LEVEL: _log_odds_of_clicking(model, answers, log_likelihood) > np.log(_CLICKING_ODDS),
+        Doubt.MISFIT: _standardised_log_likelihood(model, answers, theta) < _MISFIT_Z,
+        # A quick "I don't know" is honest; only a quick choice is a guess.
+        Doubt.RAPID_GUESSING: answers.total(attempted & (seconds < RAPID_SECONDS)) > _RAPID_SHARE * attempts,
+    }
+    return {doubt: sign & (attempts >= FEWEST_ATTEMPTS) for doubt, sign in signs.items()}
+
+
+def _log_odds_of_clicking(model: ScoringModel, answers: Answers, log_likelihood: Floats) -> Floats:
+    """The Bayes factor of random clicking against a learner drawn from the population."""
+    clicking = logsumexp(answers.log_likelihood_of_clicking(model) + model.log_tendency_prior, axis=(1, 2))
+    return np.asarray(clicking - logsumexp(log_likelihood + model.log_prior, axis=(1, 2)))
+
+
+def _standardised_log_likelihood(model: ScoringModel, answers: Answers, theta: Floats) -> Floats:
+    """The lz statistic (Drasgow, Levine and Williams 1985): low when easy items are missed and hard ones passed."""
+    items = model.items[answers.position]
+    known = expit(items.discrimination * (theta[answers.sitting] - items.difficulty))
+    right = answers.outcome == Outcome.RIGHT
+    abstention = answers.total(answers.outcome > Outcome.RIGHT) / np.maximum(answers.total(~right), 1)
+    expected = (known + (1 - known) * items.guessing * (1 - abstention[answers.sitting])).clip(1e-6, 1 - 1e-6)
+    log_odds = np.log(expected / (1 - expected))
+    variance = answers.total(expected * (1 - expected) * log_odds**2)
+    return np.asarray(answers.total((right - expected) * log_odds) / np.sqrt(np.maximum(variance, 1e-9)))

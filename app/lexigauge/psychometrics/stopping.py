@@ -1,0 +1,45 @@
+"""When an adaptive test ends, and why."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from lexigauge.psychometrics.ranks import Floats
+from lexigauge.psychometrics.scoring import Integers
+
+DECISION_CONFIDENCE = 0.975
+_FEWEST_ITEMS_TO_DECIDE = 5
+
+
+class Stop(IntEnum):
+    """The numbers are stored in the database, so they never change."""
+
+    NOT_YET = 0
+    PRECISION = 1
+    LENGTH = 2
+    BANK_EXHAUSTED = 3
+    DECISION = 4
+
+
+@dataclass(frozen=True)
+class StoppingRule:
+    max_items: int
+    target_se: float | None = None
+    cut_score: float | None = None
+
+    def check(self, answered: Integers, se: Floats, grid: Floats, weights: Floats) -> Integers:
+        """A `Stop` for each sitting. Reaching the goal on the last allowed item counts as reaching the goal."""
+        stop = (answered >= self.max_items) * Stop.LENGTH.value
+        if self.target_se is not None:
+            stop[(se <= self.target_se) & (answered > 0)] = Stop.PRECISION
+        if self.cut_score is not None:
+            above = probability_above(self.cut_score, grid, weights)
+            sure = np.maximum(above, 1 - above) >= DECISION_CONFIDENCE
+            stop[sure & (answered >= _FEWEST_ITEMS_TO_DECIDE)] = Stop.DECISION
+        return stop
+
+
+def probability_above(cut_score: float, grid: Floats, weights: Floats) -> Floats:
+    share_of_cell_above = ((grid - cut_score) / (grid[1] - grid[0]) + 0.5).clip(0, 1)
+    return np.asarray((weights @ share_of_cell_above).clip(0, 1))

@@ -1,0 +1,80 @@
+"""The expected number of lemmas known, from the posterior over ability and the bank's curve of knowing by rank."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.polynomial.hermite_e import hermegauss
+
+from lexigauge.psychometrics.ranks import Floats, RankCurve
+from lexigauge.psychometrics.scoring import Mask, ScoringModel
+from lexigauge.psychometrics.sittings import Answers
+
+BAND_WIDTH = 1000
+INTERVAL = 0.9
+_RANKS_PER_BAND = 25
+_SLOPE_NODES, _SLOPE_WEIGHTS = hermegauss(5)
+# A curve flatter than assumed misleads more than a steeper one, so the nodes lean that way.
+_SLOPE_LEAN = -0.2
+
+# Milton and Alexiou (2009), "Vocabulary size and the Common European Framework of Reference for Languages": the lowest
+# X-Lex score of each level, for English. X-Lex counts the lemmas known among the 5,000 commonest, and so do we here.
+_CEFR_FLOORS = {"A1": 0, "A2": 1500, "B1": 2750, "B2": 3250, "C1": 3750, "C2": 4500}
+_CEFR_BANDS = 5
+
+
+@dataclass(frozen=True)
+class Size:
+    estimate: int
+    low: int
+    high: int
+    mastery: Floats
+    """The share known of each band of 1,000 lemmas."""
+
+    @property
+    def english_cefr_level(self) -> str | None:
+        if len(self.mastery) < _CEFR_BANDS:
+            return None
+        known = self.mastery[:_CEFR_BANDS].sum() * BAND_WIDTH
+        return [level for level, floor in _CEFR_FLOORS.items() if known >= floor][-1]
+
+
+@dataclass(frozen=True, eq=False)
+class SizeModel:
+    scoring: ScoringModel
+    curve: RankCurve
+    counts: Mask
+    """The items that speak to size. An atypical sense does not: missing it says little about the lemma."""
+
+    @cached_property
+    def _slopes(self) -> Floats:
+        """How much steeper than assumed the curve may be. The answers weigh these along with ability."""
+        return np.asarray(np.exp(self.curve.slope_uncertainty * (_SLOPE_NODES + _SLOPE_LEAN)))
+
+    @cached_property
+    def _mastery(self) -> Floats:
+        """Pairs of slope and ability, by bands."""
+        step = BAND_WIDTH / _RANKS_PER_BAND
+        ranks = np.arange(step / 2, self.curve.lemmas, step)
+        curves = [replace(self.curve, slope=self.curve.slope * slope) for slope in self._slopes]
+        known = np.concatenate([curve.probability_known(self.scoring.grid, ranks) for curve in curves])
+        return np.asarray(known.reshape(len(known), -1, _RANKS_PER_BAND).mean(axis=2))
+
+    def sizes(self, answers: Answers, log_prior: Floats) -> list[Size]:
+        """A size for each sitting, given each one's prior over tendencies and abilities."""
+        counted = answers.where(self.counts[answers.position])
+        joint = np.stack([counted.log_likelihood(self.scoring, slope) + log_prior for slope in self._slopes], axis=1)
+        weights = np.exp(joint - joint.max(axis=(1, 2, 3), keepdims=True)).sum(axis=2) * _SLOPE_WEIGHTS[:, None]
+        weights = weights.reshape(answers.sittings, len(self._mastery))
+        weights /= weights.sum(axis=1, keepdims=True)
+
+        lemmas = self._mastery.sum(axis=1) * BAND_WIDTH
+        order = np.argsort(lemmas)
+        below = weights[:, order].cumsum(axis=1) - weights[:, order] / 2
+        sizes = []
+        for mastery, cumulative in zip(weights @ self._mastery, below, strict=True):
+            # The median, since the mean of so skewed a posterior would reward a beginner for guessing.
+            quantiles = np.interp([0.5, (1 - INTERVAL) / 2, (1 + INTERVAL) / 2], cumulative, lemmas[order])
+            estimate, low, high = map(round, quantiles)
+            sizes.append(Size(estimate, low, high, mastery))
+        return sizes

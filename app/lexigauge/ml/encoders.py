@@ -26,8 +26,8 @@ def autocast(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=fast_dtype(device) == torch.bfloat16)
 
 
-def load_tokenizer(name: str) -> Any:
-    return _from_pretrained(transformers.AutoTokenizer, name)
+def load_tokenizer(name: str, **options: Any) -> Any:
+    return _from_pretrained(transformers.AutoTokenizer, name, **options)
 
 
 def load_model(name: str, loader: Any = None, **options: Any) -> Any:

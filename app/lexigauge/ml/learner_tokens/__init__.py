@@ -1,0 +1,1 @@
+"""Who knows which word in which sentence, from a vector per learner (Ehara 2022)."""

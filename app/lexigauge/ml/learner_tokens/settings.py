@@ -1,0 +1,18 @@
+"""What an admin may choose about training. Needs no torch."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+Recipe = Literal["shared", "paper"]
+
+
+@dataclass(frozen=True)
+class Settings:
+    language: str
+    encoder: str = DEFAULT_ENCODER
+    recipe: Recipe = "shared"
+    epochs: int | None = None
+    """The most that are run. This and the learning rate default to the recipe's own."""
+    learning_rate: float | None = None
+    seed: int = 0

@@ -1,0 +1,145 @@
+"""The `shared` recipe. A word in its sentence gives a difficulty and 16 slopes; a learner is 16 numbers.
+
+The logit of knowing is the first plus the dot product of the other two, so that a sentence is encoded once
+however many words and learners are asked about.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from lexigauge.kit.frequency import word_features
+from lexigauge.kit.lemmas import word_ranks
+from lexigauge.kit.progress import Progress, no_progress, part_of
+from lexigauge.ml.encoders import load_model, load_tokenizer
+from lexigauge.ml.learner_tokens.answers import Answers, Floats, Target
+from lexigauge.ml.learner_tokens.fold_in import LearnerSpace
+from lexigauge.ml.learner_tokens.head import STEPS_PER_EPOCH, WIDTH, fit_head
+from lexigauge.ml.learner_tokens.memory import WordMemory, memorise
+from lexigauge.ml.learner_tokens.network import Network, Run, Saved
+from lexigauge.ml.learner_tokens.reader import Reader, shared_reader
+from lexigauge.ml.learner_tokens.settings import Settings
+from lexigauge.ml.training import Checkpoints, History
+
+# The network is fitted to a sample of a larger bank; everyone else is folded in.
+_MOST_LEARNERS = 10_000
+_MOST_ANSWERS = 1_000_000
+
+
+@dataclass
+class SharedNetwork(Network):
+    settings: Settings
+    space: LearnerSpace
+    reader: Reader
+    weights: Floats
+    """From a target's `_inputs` to its terms."""
+    memory: WordMemory
+
+    def terms(self, targets: Sequence[Target]) -> Floats:
+        inputs = np.hstack(_inputs(self.reader, targets, self.settings.language))
+        return self.memory.correct(inputs @ self.weights, targets, self.settings.language)
+
+    def logits(self, vectors: Floats, targets: Sequence[Target]) -> Floats:
+        return self._coordinates(vectors) @ self.terms(targets).T
+
+    def answer_logits(self, vectors: Floats, answers: Answers) -> Floats:
+        return _pair_logits(self._coordinates(vectors), self.terms(answers.targets), answers)
+
+    def _coordinates(self, vectors: Floats) -> Floats:
+        z = np.linalg.solve(self.space.basis.T, (vectors - self.space.mean).T).T
+        return np.c_[np.ones(len(z)), z].astype(np.float32)
+
+    def save(self, folder: Path) -> None:
+        """An encoder from the hub is pinned by its commit. One from a folder is copied, since folders change."""
+        arrays = {"weights": self.weights, "keys": self.memory.keys, "corrections": self.memory.corrections}
+        self.write(folder, arrays, revision=self.reader.revision)
+        if self.reader.revision is None:
+            load_tokenizer(self.settings.encoder).save_pretrained(folder / "encoder")
+            load_model(self.settings.encoder).save_pretrained(folder / "encoder")
+
+
+def load(saved: Saved, device: torch.device) -> SharedNetwork:
+    if revision := saved.notes["revision"]:
+        reader = shared_reader(saved.settings.encoder, device, revision)
+    else:
+        reader = Reader(str(saved.folder / "encoder"), device)
+    memory = WordMemory(saved.arrays["keys"], saved.arrays["corrections"])
+    return SharedNetwork(saved.settings, saved.space, reader, saved.arrays["weights"], memory)
+
+
+def train(
+    answers: Answers,
+    held_out: np.typing.NDArray[np.bool_],
+    settings: Settings,
+    device: torch.device,
+    progress: Progress,
+    checkpoints: Checkpoints | None,
+) -> Run:
+    """Validate on the held-out sentences; then fit again on them all, for as long as proved best."""
+    reader = Reader(settings.encoder, device)
+    words, states = _inputs(reader, answers.targets, settings.language, part_of(progress, 0, 0.3))
+    inputs = np.hstack([words, states])
+    sample = _sample(answers, settings.seed)
+    training, validation = answers[~held_out], answers[held_out]
+
+    def fit(rows: Answers, unseen: Answers | None, epochs: int | None, *report: float) -> tuple[Floats, History]:
+        kept = unseen.of_learners(sample) if unseen else None
+        stage = checkpoints if unseen else None  # The second fit is short enough to repeat after a kill.
+        return fit_head(
+            words,
+            states,
+            rows.of_learners(sample),
+            kept,
+            replace(settings, epochs=epochs),
+            device,
+            part_of(progress, *report),
+            stage,
+        )
+
+    weights, history = fit(training, validation, settings.epochs, 0.3, 0.6)
+    terms = inputs @ weights
+    terms = memorise(training.of_learners(sample), terms, settings.language).correct(
+        terms, answers.targets, settings.language
+    )
+    z = LearnerSpace(np.zeros(WIDTH), np.eye(WIDTH)).fold_in(training, terms)
+    validation_logits = _pair_logits(np.c_[np.ones(len(z)), z], terms, validation)
+
+    weights, _ = fit(answers, None, max(history.best_step // STEPS_PER_EPOCH, 1), 0.65, 0.9)
+    progress(0.9, "fitting each word and learner")
+    memory = memorise(answers.of_learners(sample), inputs @ weights, settings.language)
+    terms = memory.correct(inputs @ weights, answers.targets, settings.language)
+    network = SharedNetwork(settings, _logit_space(terms[np.unique(answers.target)]), reader, weights, memory)
+    return Run(network, network.space.fold_in(answers, terms), terms, validation_logits, history)
+
+
+def _inputs(
+    reader: Reader, targets: Sequence[Target], language: str, progress: Progress = no_progress
+) -> tuple[Floats, Floats]:
+    """A constant, how common the lemma is and the frequency features; and the encoder's states."""
+    words = [target.word for target in targets]
+    commonness = np.log(2000 / word_ranks(words, language))
+    features = np.c_[np.ones(len(words)), commonness, word_features(words, language)].astype(np.float32)
+    return features, reader.word_states(targets, progress)
+
+
+def _pair_logits(coordinates: Floats, terms: Floats, answers: Answers) -> Floats:
+    return np.asarray(np.einsum("nk,nk->n", coordinates[answers.learner], terms[answers.target]))
+
+
+def _sample(answers: Answers, seed: int) -> np.typing.NDArray[np.int64]:
+    order = np.random.default_rng(seed).permutation(answers.learners)[:_MOST_LEARNERS]
+    before = np.cumsum(np.bincount(answers.learner, minlength=answers.learners)[order])
+    return np.sort(order[: np.searchsorted(before, _MOST_ANSWERS) + 1])
+
+
+def _logit_space(terms: Floats) -> LearnerSpace:
+    """Scale vectors so that the distance between two is the root mean square gap between their logits.
+
+    Principal components then rank directions by how much they matter to predictions.
+    """
+    slopes = terms[:, 1:].astype(np.float64)
+    basis = np.linalg.cholesky(slopes.T @ slopes / len(slopes) + 1e-4 * np.eye(WIDTH))
+    return LearnerSpace(np.zeros(WIDTH, np.float32), basis.astype(np.float32))

@@ -9,7 +9,7 @@ def command() -> None:
 
 
 @command.command()
-@click.option("--role", required=True, type=click.Choice(["admin", "teacher", "tutor"]))
+@click.option("--role", required=True, type=click.Choice(["admin", "teacher", "tutor", "monitor"]))
 @click.option("--name", help="Whose key it is, or what it is for.")
 @click.option("--teacher", help="The teacher of an earlier key, whose classes this one takes over.")
 @click.option("--bank", "banks", multiple=True, help="Limit the key to this bank. May be repeated.")

@@ -26,6 +26,8 @@ class Settings(BaseSettings):
     worker_timeout_seconds: float = Field(120, gt=0)
     job_lease_seconds: float = Field(30, ge=2)
     cors_origins: CommaSeparated = []
+    requests_per_address: int = Field(20_000, ge=1)
+    requests_per_session: int = Field(2_000, ge=1)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     @field_validator("home")

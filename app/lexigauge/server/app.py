@@ -4,7 +4,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from anyio.to_thread import current_default_thread_limiter
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi_offline import FastAPIOffline
 
 from lexigauge import __version__
 from lexigauge.features.common.context import Context
@@ -12,28 +14,50 @@ from lexigauge.features.common.dependencies import MAX_JSON_BYTES
 from lexigauge.features.common.problems import answer_errors_as_problems
 from lexigauge.inference.client import MAX_IN_FLIGHT
 from lexigauge.kit.discovery import import_matching
-from lexigauge.server import health
-from lexigauge.server.requests import RequestMiddleware
+from lexigauge.server import openapi, operations
+from lexigauge.server.admission import Admission, restore_slashes
+from lexigauge.server.metrics import Metrics
+from lexigauge.server.observation import Observation
 
 THREADS = MAX_IN_FLIGHT + 64
 
 
 def create_app(context: Context) -> FastAPI:
-    app = FastAPI(
+    app = FastAPIOffline(
         title="Lexigauge",
         version=__version__,
+        description=openapi.DESCRIPTION,
+        redoc_url=None,
+        static_url="/docs/static",
         lifespan=_lifespan,
         max_body_size=MAX_JSON_BYTES,
         strict_content_type=False,
+        dependencies=[Depends(restore_slashes)],
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.context = context
+    app.state.metrics = Metrics()
     answer_errors_as_problems(app)
-    app.add_middleware(RequestMiddleware)
-    app.include_router(health.router)
+    openapi.describe_errors(app)
+    _add_middleware(app, context)
+    app.include_router(operations.router)
     for module in import_matching("lexigauge.features.*.*routes"):
         app.include_router(module.router)
     return app
+
+
+def _add_middleware(app: FastAPI, context: Context) -> None:
+    """Innermost first."""
+    app.add_middleware(Admission, settings=context.settings)
+    if origins := context.settings.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["*"],
+            allow_headers=["Authorization", "Content-Type"],
+            expose_headers=["X-Request-Id", "Retry-After"],
+        )
+    app.add_middleware(Observation, metrics=app.state.metrics)
 
 
 @asynccontextmanager

@@ -5,7 +5,8 @@ from typing import Literal
 
 from lexigauge.kit.errors import ForbiddenError
 
-Role = Literal["admin", "teacher", "tutor"]
+Role = Literal["admin", "teacher", "tutor", "monitor"]
+"""A tutor is a front-end. A monitor reads metrics and nothing else."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Caller:
             raise ForbiddenError(f"this needs a key with the role {' or '.join(roles)}; yours is {self.role}")
 
     def may_use(self, bank: str) -> bool:
-        return self.banks is None or bank in self.banks
+        return self.role != "monitor" and (self.banks is None or bank in self.banks)
 
 
 COMMAND_LINE = Caller("command line", "admin")

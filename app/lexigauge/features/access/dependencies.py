@@ -37,4 +37,5 @@ def _admit(*roles: Role) -> Any:
 Admin = Annotated[Caller, _admit("admin")]
 Staff = Annotated[Caller, _admit("admin", "teacher")]
 FrontEnd = Annotated[Caller, _admit("admin", "tutor")]
+Monitor = Annotated[Caller, _admit("admin", "monitor")]
 AnyKey = Annotated[Caller, _admit("admin", "teacher", "tutor")]

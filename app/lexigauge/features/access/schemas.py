@@ -4,10 +4,12 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from lexigauge.features.access.caller import Role
-from lexigauge.features.common.schemas import Id, Input, Label, Output
+from lexigauge.features.common.schemas import Id, Input, Label, Output, examples
 
 
 class NewKey(Input):
+    model_config = examples({"role": "tutor", "name": "Reading app", "banks": ["english"]})
+
     role: Role
     name: Label | None = Field(None, description="Whose key it is, or what it is for")
     teacher: Id | None = Field(None, description="Give an earlier key's `teacher` to take over its classes")
@@ -17,8 +19,8 @@ class NewKey(Input):
     def _fits_role(self) -> Self:
         if self.teacher and self.role != "teacher":
             raise ValueError("only a teacher's key takes `teacher`")
-        if self.banks and self.role == "admin":
-            raise ValueError("an admin's key cannot be limited to banks")
+        if self.banks and self.role not in ("teacher", "tutor"):
+            raise ValueError("only a teacher's or a tutor's key can be limited to banks")
         return self
 
 

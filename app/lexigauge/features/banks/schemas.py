@@ -1,9 +1,9 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, StringConstraints
+from pydantic import Field, StringConstraints
 
-from lexigauge.features.common.schemas import MAX_INTEGER, Id, Input, Label, Language, Output
+from lexigauge.features.common.schemas import MAX_INTEGER, Id, Input, Label, Language, Output, examples
 
 Sense = Literal["typical", "atypical"]
 Option = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
@@ -15,7 +15,7 @@ class BankChange(Input):
 
 
 class NewBank(BankChange):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"id": "spanish-b1", "language": "es"}]})
+    model_config = examples({"id": "spanish-b1", "language": "es"})
 
     id: Id
     language: Language
@@ -46,6 +46,16 @@ class ItemChange(Input):
 
 
 class NewItem(ItemChange):
+    model_config = examples(
+        {
+            "id": "q1",
+            "word": "circle",
+            "sentence": "Planes circle it.",
+            "options": ["go round", "hit"],
+            "answer": "go round",
+        }
+    )
+
     id: Id
 
 

@@ -2,7 +2,7 @@ from datetime import datetime
 
 from pydantic import Field
 
-from lexigauge.features.common.schemas import Id, Input, Label, Output
+from lexigauge.features.common.schemas import Id, Input, Label, Output, examples
 
 MAX_CLASS_SIZE = 5000
 
@@ -13,6 +13,8 @@ class Members(Input):
 
 
 class NewClass(Members):
+    model_config = examples({"name": "Year 9", "names": ["Learner One", "Learner Two"]})
+
     id: Id | None = Field(None, description="Generated when left out")
     name: Label | None = Field(None, description="The id when left out")
     teacher: Id | None = Field(None, description="The `teacher` of a key. A teacher's new class is always their own")

@@ -10,7 +10,8 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from lexigauge.features.common.schemas import describe
+from lexigauge.features.common.dependencies import MAX_FILE_BYTES, MAX_JSON_BYTES
+from lexigauge.features.common.schemas import TOO_DEEP, describe
 from lexigauge.kit import errors
 
 MEDIA_TYPE = "application/problem+json"
@@ -25,7 +26,7 @@ _STATUS: dict[type, int] = {
     errors.RateLimitedError: 429,
     errors.UnavailableError: 503,
 }
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "2"}}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "10"}, 503: {"Retry-After": "2"}}
 _MOST_FAULTS_NAMED = 5
 
 
@@ -42,12 +43,23 @@ def problem_of(error: Exception) -> Problem:
     elif isinstance(error, RequestValidationError):
         status, detail = 422, "; ".join(describe(fault) for fault in error.errors()[:_MOST_FAULTS_NAMED])
     elif isinstance(error, HTTPException):
-        status, detail = error.status_code, error.detail
+        status, detail = error.status_code, _explain(error)
     elif isinstance(error, OSError) and error.errno == errno.ENOSPC:
         status, detail = 503, "the disk is full; free some space and try again"
     else:
         status, detail = 500, f"an internal error occurred ({type(error).__name__}); the log has its place"
     return Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
+
+
+def _explain(error: HTTPException) -> str:
+    """The framework's own refusals name no cause."""
+    if error.status_code == 413:
+        return f"the body is too large; JSON may have {MAX_JSON_BYTES >> 20} MiB and a file {MAX_FILE_BYTES >> 20} MiB"
+    if isinstance(error.__cause__, RecursionError):
+        return TOO_DEEP
+    if isinstance(error.__cause__, UnicodeDecodeError):
+        return "the body is not UTF-8"
+    return error.detail
 
 
 def problem_response(error: Exception) -> JSONResponse:

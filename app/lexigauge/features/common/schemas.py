@@ -9,6 +9,8 @@ from lexigauge.kit.errors import InvalidInputError
 
 MAX_ID_LENGTH = 200
 MAX_INTEGER = 2**31 - 1
+MAX_NESTING = 16
+TOO_DEEP = f"JSON may be nested at most {MAX_NESTING} levels deep"
 
 Id = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_ID_LENGTH)]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
@@ -36,16 +38,21 @@ class Output(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
 
-def _check_text(value: Any) -> None:
+def examples(*bodies: dict[str, Any]) -> ConfigDict:
+    """A `model_config` that shows these bodies in the API docs."""
+    return ConfigDict(json_schema_extra={"examples": list(bodies)})
+
+
+def _check_text(value: Any, depth: int = 0) -> None:
+    if depth > MAX_NESTING:
+        raise ValueError(TOO_DEEP)
     if isinstance(value, str):
         if "\0" in value:
             raise ValueError("text may not hold a NUL character")
         value.encode()  # raises on half a surrogate pair, which JSON can carry but nothing can store
-    elif isinstance(value, list | tuple):
-        for part in value:
-            _check_text(part)
-    elif isinstance(value, dict):
-        _check_text(list(value.items()))
+    elif isinstance(value, list | dict):
+        for part in [*value, *value.values()] if isinstance(value, dict) else value:
+            _check_text(part, depth + 1)
 
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -61,6 +68,10 @@ def parse(model: type[Model], values: Mapping[str, Any], place: str = "") -> Mod
 
 def describe(fault: Mapping[str, Any]) -> str:
     """One of pydantic's errors as "field: cause", without the value."""
+    if fault["type"] == "json_invalid" and "ctx" in fault:
+        return f"the body is not valid JSON at character {fault['loc'][-1]} ({fault['ctx']['error']})"
+    if isinstance(fault.get("input"), bytes):
+        return "the body must be JSON, sent with `Content-Type: application/json`"
     field = ".".join(str(part) for part in fault["loc"])
     cause = str(fault["msg"]).removeprefix("Value error, ")
     return (f"{field}: {cause}" if field else cause).encode(errors="replace").decode()

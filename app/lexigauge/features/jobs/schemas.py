@@ -1,13 +1,13 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
-from lexigauge.features.common.schemas import Id, Input, Output
+from lexigauge.features.common.schemas import Id, Input, Output, examples
 
 
 class NewJob(Input):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"kind": "calibration", "bank": "english"}]})
+    model_config = examples({"kind": "calibration", "bank": "english"})
 
     kind: Id = Field(description="`GET /v1/job-kinds` lists the kinds and their options")
     bank: Id | None = None

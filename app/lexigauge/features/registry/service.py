@@ -27,7 +27,8 @@ def active_version(connection: sa.Connection, kind: str, scope: str) -> ModelVer
 
 
 def active_version_id(connection: sa.Connection, kind: str, scope: str) -> int | None:
-    return connection.scalar(sa.select(versions.c.pk).where(_ACTIVE), {"kind": kind, "scope": scope})
+    version_id: int | None = connection.scalar(sa.select(versions.c.pk).where(_ACTIVE), {"kind": kind, "scope": scope})
+    return version_id
 
 
 def get_version(connection: sa.Connection, version_id: int) -> ModelVersion:
@@ -105,4 +106,5 @@ def _deactivate(connection: sa.Connection, sibling: ModelVersion) -> int | None:
     if sibling.bank_pk is not None:
         mark_changed(connection, sibling.bank_pk)
     active = versions.update().filter_by(kind=sibling.kind, scope=sibling.scope, active=True)
-    return connection.scalar(active.values(active=False).returning(versions.c.pk))
+    previous: int | None = connection.scalar(active.values(active=False).returning(versions.c.pk))
+    return previous

@@ -1,12 +1,14 @@
-"""Liveness and readiness."""
+"""Liveness, readiness and metrics."""
 
 from typing import Literal
 
 import sqlalchemy as sa
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
+from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, Field
 
-from lexigauge.features.common.dependencies import Resources
+from lexigauge.features.access.dependencies import Monitor
+from lexigauge.features.common.dependencies import Db, Resources
 
 router = APIRouter(tags=["operations"])
 
@@ -31,3 +33,11 @@ def check_readiness(context: Resources) -> Readiness:
     with context.database.read() as connection:
         connection.execute(sa.select(1))
     return Readiness(worker=context.inference.reachable())
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def read_metrics(request: Request, caller: Monitor, database: Db) -> bytes:
+    """This process's requests, and the installation's jobs, in Prometheus's text format."""
+    with database.read() as connection:
+        text: bytes = request.app.state.metrics.render(connection)
+    return text

@@ -1,0 +1,66 @@
+"""What is settled before a request reaches a route: its rate, and the ids in its path."""
+
+import time
+from collections import Counter
+from collections.abc import Hashable
+from urllib.parse import unquote
+
+from fastapi import Request
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from lexigauge.features.access.service import KEY_PREFIX
+from lexigauge.features.common.problems import problem_response
+from lexigauge.kit.errors import InvalidInputError, LexigaugeError, RateLimitedError
+from lexigauge.kit.settings import Settings
+
+WINDOW_SECONDS = 10
+_PROBES = ("/healthz", "/readyz")
+_API_KEY = f"Bearer {KEY_PREFIX}_".encode()
+# Routing sees a decoded path, so a slash inside an id travels as a character that no path may hold.
+_SLASH = "\0"
+
+
+class Admission:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app = app
+        self._settings = settings
+        self._window_end = 0.0
+        self._requests: Counter[Hashable] = Counter()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and scope["path"] not in _PROBES:
+            try:
+                self._count(scope)
+                _protect_slashes(scope)
+            except LexigaugeError as refusal:
+                await problem_response(refusal)(scope, receive, send)
+                return
+        await self._app(scope, receive, send)
+
+    def _count(self, scope: Scope) -> None:
+        if (moment := time.monotonic()) >= self._window_end:
+            self._window_end = moment + WINDOW_SECONDS
+            self._requests.clear()
+        # One runaway browser is stopped first, so that it cannot use up what its class shares.
+        credential = next((value for name, value in scope["headers"] if name == b"authorization"), _API_KEY)
+        if not credential.startswith(_API_KEY):
+            self._spend(hash(credential), self._settings.requests_per_session, "session token")
+        self._spend((scope.get("client") or ("",))[0], self._settings.requests_per_address, "address")
+
+    def _spend(self, sender: Hashable, limit: int, named: str) -> None:
+        self._requests[sender] += 1
+        if self._requests[sender] > limit:
+            raise RateLimitedError(f"one {named} may send {limit:,} requests in {WINDOW_SECONDS} seconds; slow down")
+
+
+def _protect_slashes(scope: Scope) -> None:
+    if "\0" in scope["path"] or b"%00" in scope["query_string"]:
+        raise InvalidInputError("the address holds a NUL character")
+    raw_path = scope.get("raw_path", b"")
+    if b"%2f" in raw_path.lower():
+        scope["path"] = "/".join(unquote(part).replace("/", _SLASH) for part in raw_path.split(b"/"))
+
+
+async def restore_slashes(request: Request) -> None:
+    parameters = request.path_params
+    parameters.update({name: value.replace(_SLASH, "/") for name, value in parameters.items()})

@@ -10,12 +10,12 @@ from fastapi_offline import FastAPIOffline
 
 from lexigauge import __version__
 from lexigauge.features.common.context import Context
-from lexigauge.features.common.dependencies import MAX_JSON_BYTES
 from lexigauge.features.common.problems import answer_errors_as_problems
 from lexigauge.inference.client import MAX_IN_FLIGHT
 from lexigauge.kit.discovery import import_matching
 from lexigauge.server import openapi, operations
 from lexigauge.server.admission import Admission, restore_slashes
+from lexigauge.server.body_limit import BodyLimit
 from lexigauge.server.metrics import Metrics
 from lexigauge.server.observation import Observation
 
@@ -30,7 +30,6 @@ def create_app(context: Context) -> FastAPI:
         redoc_url=None,
         static_url="/docs/static",
         lifespan=_lifespan,
-        max_body_size=MAX_JSON_BYTES,
         strict_content_type=False,
         dependencies=[Depends(restore_slashes)],
         generate_unique_id_function=lambda route: route.name,
@@ -48,6 +47,7 @@ def create_app(context: Context) -> FastAPI:
 
 def _add_middleware(app: FastAPI, context: Context) -> None:
     """Innermost first."""
+    app.add_middleware(BodyLimit)
     app.add_middleware(Admission, settings=context.settings)
     if origins := context.settings.cors_origins:
         app.add_middleware(

@@ -1,0 +1,72 @@
+"""What the prior sees of a word in a sentence."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lexigauge.kit.frequency import zipf
+from lexigauge.kit.lemmas import word_ranks
+from lexigauge.ml.word_prior.states import StateReader, WordInSentence
+
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+LAYERS = (2, 5)
+
+Floats = NDArray[np.float32]
+
+# Frequency does not act in a straight line, so it enters with a bend at each of these.
+_ZIPF_BENDS = (2, 3, 4, 5)
+_LOG_RANK_BENDS = (6, 7, 8, 9, 10)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """`ranks`, `surface` and `alone` have a row per distinct form; `form` and `in_context` a row per target."""
+
+    ranks: NDArray[np.float64]
+    surface: Floats
+    alone: Floats
+    form: NDArray[np.intp]
+    in_context: Floats
+
+    def select(self, rows: NDArray[np.intp]) -> "Inputs":
+        kept, form = np.unique(self.form[rows], return_inverse=True)
+        return Inputs(self.ranks[kept], self.surface[kept], self.alone[kept], form, self.in_context[rows])
+
+
+def read_inputs(reader: StateReader, targets: Sequence[WordInSentence]) -> Inputs:
+    index: dict[str, int] = {}
+    form = np.array([index.setdefault(_form(target), len(index)) for target in targets], dtype=np.intp)
+    ranks, surface, alone = read_forms(reader, list(index))
+    return Inputs(ranks, surface, alone, form, reader.read(targets).reshape(len(targets), -1))
+
+
+def read_forms(reader: StateReader, forms: Sequence[str]) -> tuple[NDArray[np.float64], Floats, Floats]:
+    """Ranks, surface features and states of words with no sentence."""
+    ranks = word_ranks(forms, "en")
+    surface = np.array([_surface(form, rank) for form, rank in zip(forms, ranks, strict=True)], dtype=np.float32)
+    return ranks, surface, reader.read_alone(forms).reshape(len(forms), -1)
+
+
+def _form(target: WordInSentence) -> str:
+    """The capital that opens a sentence says nothing about the word."""
+    written = target.sentence[target.start : target.end]
+    opens = target.start < 3 and not any(letter.isalpha() for letter in target.sentence[: target.start])
+    return written.lower() if opens and written.istitle() else written
+
+
+def _surface(form: str, rank: float) -> list[float]:
+    frequency, log_rank = zipf(form, "en"), math.log(rank)
+    return [
+        frequency,
+        log_rank,
+        *(max(frequency - bend, 0) for bend in _ZIPF_BENDS),
+        *(max(log_rank - bend, 0) for bend in _LOG_RANK_BENDS),
+        math.log(len(form)),
+        min(len(re.findall("[aeiouy]+", form.lower())), 8),
+        form.isupper() and len(form) > 1,
+        form.istitle(),
+    ]

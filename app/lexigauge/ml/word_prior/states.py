@@ -1,0 +1,82 @@
+"""A frozen encoder's states for words in their sentences; each sentence is encoded once."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from lexigauge.ml.encoders import fast_dtype, load_model, load_tokenizer
+
+_BATCH_TOKENS = 2048
+_WINDOW_STEP = 400
+
+
+class WordInSentence(Protocol):
+    @property
+    def word(self) -> str: ...
+    @property
+    def sentence(self) -> str: ...
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+
+
+class StateReader:
+    """Reads `layers` of an encoder (0 is the embeddings) and drops the layers above them."""
+
+    def __init__(self, encoder: str, layers: Sequence[int], device: torch.device) -> None:
+        self.layers = list(layers)
+        self.device = device
+        self.tokenizer = load_tokenizer(encoder)
+        self.model = load_model(encoder, dtype=fast_dtype(device), num_hidden_layers=max(layers)).to(device).eval()
+
+    def read(self, targets: Sequence[WordInSentence]) -> NDArray[np.float32]:
+        """Targets by layers by width: the mean state of each word's pieces."""
+        return self._read([_window(target) for target in targets])
+
+    def read_alone(self, words: Sequence[str]) -> NDArray[np.float32]:
+        """The same for words with no sentence, which stands for their usual sense."""
+        return self._read([(word, 0, len(word)) for word in words])
+
+    @torch.inference_mode()
+    def _read(self, spans: Sequence[tuple[str, int, int]]) -> NDArray[np.float32]:
+        states = np.zeros((len(spans), len(self.layers), self.model.config.hidden_size), dtype=np.float32)
+        rows_of_text = defaultdict(list)
+        for row, (text, _, _) in enumerate(spans):
+            rows_of_text[text].append(row)
+        bounds = np.array([span[1:] for span in spans])
+        for texts, batch in self._batches(list(rows_of_text)):
+            offsets = batch.pop("offset_mapping")
+            inputs = {name: torch.from_numpy(values).to(self.device) for name, values in batch.items()}
+            hidden = self.model(**inputs, output_hidden_states=True).hidden_states
+            pieces = torch.stack([hidden[layer] for layer in self.layers], dim=2).float().cpu().numpy()
+            for index, text in enumerate(texts):
+                rows = rows_of_text[text]
+                inside = (offsets[index, :, 0] < bounds[rows, 1:]) & (offsets[index, :, 1] > bounds[rows, :1])
+                shares = (inside / np.maximum(inside.sum(axis=1, keepdims=True), 1)).astype(np.float32)
+                states[rows] = np.tensordot(shares, pieces[index], axes=1)
+        return states
+
+    def _batches(self, texts: list[str]) -> Iterator[tuple[list[str], Any]]:
+        """Texts of like length go together, so that little is padding."""
+        lengths = [len(ids) for ids in self.tokenizer(texts, truncation=True)["input_ids"]] if texts else []
+        order = sorted(range(len(texts)), key=lambda index: -lengths[index])
+        done = 0
+        while done < len(order):
+            size = max(_BATCH_TOKENS // lengths[order[done]], 1)
+            batch = [texts[index] for index in order[done : done + size]]
+            options = {"truncation": True, "padding": True, "return_offsets_mapping": True, "return_tensors": "np"}
+            yield batch, self.tokenizer(batch, **options)
+            done += size
+
+
+def _window(target: WordInSentence) -> tuple[str, int, int]:
+    """Cut a very long sentence at fixed steps, so that neighbouring words still share one pass."""
+    if len(target.sentence) <= 2 * _WINDOW_STEP:
+        return target.sentence, target.start, target.end
+    first = max(target.start // _WINDOW_STEP * _WINDOW_STEP - _WINDOW_STEP // 2, 0)
+    return target.sentence[first : first + 2 * _WINDOW_STEP], target.start - first, target.end - first

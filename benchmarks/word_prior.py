@@ -119,7 +119,9 @@ def main():
     parser.add_argument("--rebuild", action="store_true")
     rebuild = parser.parse_args().rebuild
     folder, reader = datasets() / "vocabulary", StateReader(ENCODER, LAYERS, best_device())
-    train, trial, test = (read_complex(folder / f"complex/lcp_single_{part}.tsv") for part in ("train", "trial", "test"))
+    train, trial, test = (
+        read_complex(folder / f"complex/lcp_single_{part}.tsv") for part in ("train", "trial", "test")
+    )
     rated = train + trial
     words = rated + read_senses(folder / "senses/senses.csv")
     ratings = Ratings(

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import regex
 
@@ -35,6 +35,17 @@ class Span(NamedTuple):
     text: str
     start: int
     end: int
+
+
+class WordInSentence(Protocol):
+    @property
+    def word(self) -> str: ...
+    @property
+    def sentence(self) -> str: ...
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
 
 
 def split_words(text: str, language: str) -> list[Span]:

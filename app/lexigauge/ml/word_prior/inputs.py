@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from lexigauge.kit.frequency import zipf
 from lexigauge.kit.lemmas import word_ranks
-from lexigauge.ml.word_prior.states import StateReader, WordInSentence
+from lexigauge.kit.words import WordInSentence
+from lexigauge.ml.word_prior.states import StateReader
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 LAYERS = (2, 5)

@@ -9,8 +9,9 @@ import torch
 from numpy.typing import NDArray
 
 from lexigauge.kit.resources import shipped_folder
+from lexigauge.kit.words import WordInSentence
 from lexigauge.ml.word_prior.inputs import ENCODER, LAYERS, read_inputs
-from lexigauge.ml.word_prior.states import StateReader, WordInSentence
+from lexigauge.ml.word_prior.states import StateReader
 from lexigauge.ml.word_prior.weights import PriorWeights
 
 _TARGETS_AT_ONCE = 25_000

@@ -2,27 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from lexigauge.kit.words import WordInSentence
 from lexigauge.ml.encoders import fast_dtype, load_model, load_tokenizer
 
 _BATCH_TOKENS = 2048
 _WINDOW_STEP = 400
-
-
-class WordInSentence(Protocol):
-    @property
-    def word(self) -> str: ...
-    @property
-    def sentence(self) -> str: ...
-    @property
-    def start(self) -> int: ...
-    @property
-    def end(self) -> int: ...
 
 
 class StateReader:

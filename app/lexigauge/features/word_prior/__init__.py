@@ -1,0 +1,1 @@
+"""How hard words are before anyone has answered them."""

@@ -25,16 +25,29 @@ class LearnerSpace:
 
     def fold_in(self, answers: Answers, terms: Floats) -> Floats:
         """The most probable vector of each learner, given a row of terms per target."""
-        z = posterior_modes(
-            answers, answers.learner, answers.learners, answers.target, terms[answers.target, 0], terms[:, 1:]
-        )
-        return (self.mean + z @ self.basis).astype(np.float32)
+        return (self.mean + coordinates(answers, terms) @ self.basis).astype(np.float32)
+
+
+def coordinates(answers: Answers, terms: Floats) -> Floats:
+    """Each learner's most probable z."""
+    offset = terms[answers.target, 0]
+    return posterior_modes(answers, answers.learner, answers.learners, answers.target, offset, terms[:, 1:])
+
+
+def with_constant(z: Floats) -> Floats:
+    """Coordinates whose dot product with a target's terms is the logit."""
+    return np.column_stack([np.ones(len(z)), z]).astype(np.float32)
+
+
+def pair_logits(learners: Floats, terms: Floats, answers: Answers) -> Floats:
+    """One per answer, from coordinates `with_constant`."""
+    return np.asarray(np.einsum("nk,nk->n", learners[answers.learner], terms[answers.target]))
 
 
 def posterior_modes(
     answers: Answers, group: Rows, groups: int, partner: Rows, offset: Floats, slopes: Floats
 ) -> Floats:
-    """Each group's z under a standard normal prior, where an answer's logit is `offset + z[group] @ slopes[partner]`."""
+    """Each group's z under a standard normal prior. An answer's logit is `offset + z[group] @ slopes[partner]`."""
     modes = np.zeros((groups, slopes.shape[1]))
     order = np.argsort(group, kind="stable")
     bounds = np.searchsorted(group[order], np.arange(groups + 1))

@@ -5,22 +5,21 @@ import torch
 from torch import nn
 
 from lexigauge.kit.progress import Progress
-from lexigauge.ml.learner_tokens.answers import Answers, Floats
+from lexigauge.ml.learner_tokens.answers import Answers, Floats, Rows
 from lexigauge.ml.learner_tokens.network import answer_loss
 from lexigauge.ml.learner_tokens.settings import Settings
 from lexigauge.ml.training import Checkpoints, History, Schedule, fine_tune
 
 WIDTH = 16
-STEPS_PER_EPOCH = 16
+_STEPS_PER_EPOCH = 16
 _EPOCHS = 20
-_FEWEST_EPOCHS = 8
 _LEARNING_RATE = 0.03
 
 # Prior standard deviations of the weights: for a word's difficulty, for its slope on ability, and for other slopes.
-_FEATURE_SCATTER = (1.0, 0.3, 0.15)
-_STATE_SCATTER = (1.5, 0.4, 0.3)
+_FEATURE_SCATTER = (1.0, 0.3, 0.3)
+_STATE_SCATTER = (0.8, 0.25, 0.25)
 _SHARED_ERROR = 0.1
-"""How alike two learners' answers to one word are, given its text. A hundred answers to a word are not a hundred words."""
+"""How alike two answers to one word are, given its text: a hundred of them are not worth a hundred words."""
 
 
 class _Head(nn.Module):
@@ -67,7 +66,7 @@ def fit_head(
     settings: Settings,
     device: torch.device,
     progress: Progress,
-    checkpoints: Checkpoints | None,
+    checkpoints: Checkpoints | None = None,
 ) -> tuple[Floats, History]:
     """Weights from `words` beside `states` to terms. The first columns of `words` are a constant and commonness."""
     seen = states[np.unique(training.target)]
@@ -77,29 +76,25 @@ def fit_head(
     torch.manual_seed(settings.seed)
     head = _Head(words, (states - centre) / scale, training.learners).to(device)
 
-    def loss(rows: np.typing.NDArray[np.int64]) -> torch.Tensor:
+    def loss(rows: Rows) -> torch.Tensor:
         batch = training[rows]
         return answer_loss(head(batch), batch) + head.penalty(design_effect) / len(training)
 
-    history = fine_tune(
-        head,
-        lambda random: np.array_split(
-            np.resize(random.permutation(len(training)), max(len(training), 512)), STEPS_PER_EPOCH
-        ),
-        loss,
-        (lambda: float(answer_loss(head(validation), validation))) if validation else None,
-        Schedule(
-            (settings.epochs or _EPOCHS) if validation else max(settings.epochs or _EPOCHS, _FEWEST_EPOCHS),
-            settings.learning_rate or _LEARNING_RATE,
-            weight_decay=0,
-            patience=6,
-            seed=settings.seed,
-        ),
-        progress,
-        checkpoints,
-    )
+    def batches(random: np.random.Generator) -> list[Rows]:
+        # A small bank is dealt several times over, so that no step rests on a handful of answers.
+        return np.array_split(np.resize(random.permutation(len(training)), max(len(training), 4096)), _STEPS_PER_EPOCH)
+
+    validate = (lambda: float(answer_loss(head(validation), validation))) if validation else None
+    rate = settings.learning_rate or _LEARNING_RATE
+    schedule = Schedule(settings.epochs or _EPOCHS, rate, weight_decay=0, patience=6, seed=settings.seed)
+    history = fine_tune(head, batches, loss, validate, schedule, progress, checkpoints)
     weights = head.weights().detach().cpu().numpy()
     on_states = weights[words.shape[1] :]
     on_states /= scale[:, None]
     weights[0] -= centre @ on_states
     return weights, history
+
+
+def epochs_to_repeat(history: History) -> int:
+    """As many as were run before stopping: the rate now falls to zero within them, which halves the way travelled."""
+    return history.steps // _STEPS_PER_EPOCH

@@ -8,12 +8,12 @@ import numpy as np
 
 from lexigauge.kit.lemmas import lemma
 from lexigauge.ml.learner_tokens.answers import Answers, Floats, Rows, Target
-from lexigauge.ml.learner_tokens.fold_in import LearnerSpace, posterior_modes
+from lexigauge.ml.learner_tokens.fold_in import coordinates, pair_logits, posterior_modes, with_constant
 
 # Prior standard deviations, in logits, of what the text leaves unexplained.
-_LEMMA_SCATTER = 0.5
-_USE_SCATTER = 0.6
-_SLOPE_SCATTER = 0.15
+_LEMMA_SCATTER = 0.6
+_USE_SCATTER = 0.8
+_SLOPE_SCATTER = 0.3
 _ROUNDS = 3
 
 
@@ -34,24 +34,27 @@ class WordMemory:
 
 
 def memorise(answers: Answers, terms: Floats, language: str) -> WordMemory:
-    """Fit learners, lemmas and uses in turn, each to its posterior mode with the others held."""
-    width = terms.shape[1] - 1
-    use_keys, lemma_keys = _keys(answers.targets, language)
-    uses, use_of = np.unique(use_keys, return_inverse=True)
-    lemmas, lemma_of = np.unique(lemma_keys, return_inverse=True)
-    scatter = np.array([_USE_SCATTER, *[_SLOPE_SCATTER] * width])
-    by_use, by_lemma = np.zeros((len(uses), 1 + width)), np.zeros((len(lemmas), 1 + width))
+    """Fit each lemma's difficulty, and each use's difficulty and discrimination, with the learners held still."""
+    z = with_constant(coordinates(answers, terms))
+    # Turns a learner's coordinates into 1 and their general ability, in standard deviations.
+    general = np.zeros((2, terms.shape[1]))
+    general[0, 0], general[1, 1:] = 1, terms[:, 1:].mean(axis=0)
+    ability = z @ general[1]
+    general[1, 0] = -ability.mean()
+    general[1] /= max(ability.std(), 0.5)
 
-    def refit(group_of: Rows, groups: int, others: Floats, z: Floats, scatter: Floats) -> Floats:
-        offset = np.einsum("nk,nk->n", others[answers.target], z[answers.learner])
-        slopes = z[:, : len(scatter)] * scatter
-        return posterior_modes(answers, group_of[answers.target], groups, answers.learner, offset, slopes) * scatter
+    def refit(group_of: Rows, others: Floats, *scatter: float) -> Floats:
+        directions = general[: len(scatter)] * np.array(scatter)[:, None]
+        offset = pair_logits(z, others, answers)
+        groups = int(group_of.max()) + 1
+        modes = posterior_modes(answers, group_of[answers.target], groups, answers.learner, offset, z @ directions.T)
+        return modes @ directions
 
+    (uses, use_of), (lemmas, lemma_of) = (np.unique(k, return_inverse=True) for k in _keys(answers.targets, language))
+    by_lemma = np.zeros((len(lemmas), terms.shape[1]))
     for _ in range(_ROUNDS):
-        z = LearnerSpace(np.zeros(width), np.eye(width)).fold_in(answers, terms + by_use[use_of] + by_lemma[lemma_of])
-        z = np.c_[np.ones(len(z)), z]
-        by_use = refit(use_of, len(uses), terms + by_lemma[lemma_of], z, scatter)
-        by_lemma[:, :1] = refit(lemma_of, len(lemmas), terms + by_use[use_of], z, np.array([_LEMMA_SCATTER]))
+        by_use = refit(use_of, terms + by_lemma[lemma_of], _USE_SCATTER, _SLOPE_SCATTER)
+        by_lemma = refit(lemma_of, terms + by_use[use_of], _LEMMA_SCATTER)
 
     keys = np.concatenate([uses, lemmas])
     order = np.argsort(keys)

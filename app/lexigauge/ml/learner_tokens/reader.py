@@ -3,10 +3,12 @@
 import threading
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+import transformers
 from cachetools import LRUCache
 
 from lexigauge.kit.progress import Progress, no_progress
@@ -33,7 +35,7 @@ class Reader:
         self._model = load_model(name, dtype=fast_dtype(device), revision=revision).to(device).eval()
         config = self._model.config
         require_encoder(name, self._tokenizer, config)
-        self.revision: str | None = config._commit_hash
+        self.revision = revision or _commit_of(name)
         self.width: int = config.hidden_size * len(_DEPTHS)
         self._layers = [max(1, round(config.num_hidden_layers * depth)) for depth in _DEPTHS]
         if hasattr(stack := getattr(self._model, "encoder", None), "layer"):
@@ -102,6 +104,13 @@ class Reader:
 def shared_reader(name: str, device: torch.device, revision: str | None) -> Reader:
     """Banks and versions that name the same encoder share its weights and its cache of sentences."""
     return Reader(name, device, revision)
+
+
+def _commit_of(name: str) -> str | None:
+    """Of a model just loaded from the hub, whose cache has a folder per commit. None for a folder of one's own."""
+    if Path(name).is_dir():
+        return None
+    return Path(transformers.utils.cached_file(name, "config.json", local_files_only=True)).parent.name
 
 
 def tokens_of(text: str, tokenizer: Any) -> tuple[list[int], list[tuple[int, int]]]:

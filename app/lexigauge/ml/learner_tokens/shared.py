@@ -6,23 +6,23 @@ however many words and learners are asked about.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from lexigauge.kit.frequency import word_features
-from lexigauge.kit.lemmas import word_ranks
 from lexigauge.kit.progress import Progress, no_progress, part_of
 from lexigauge.ml.encoders import load_model, load_tokenizer
 from lexigauge.ml.learner_tokens.answers import Answers, Floats, Target
-from lexigauge.ml.learner_tokens.fold_in import LearnerSpace
-from lexigauge.ml.learner_tokens.head import STEPS_PER_EPOCH, WIDTH, fit_head
+from lexigauge.ml.learner_tokens.fold_in import LearnerSpace, coordinates, pair_logits, with_constant
+from lexigauge.ml.learner_tokens.head import WIDTH, epochs_to_repeat, fit_head
 from lexigauge.ml.learner_tokens.memory import WordMemory, memorise
 from lexigauge.ml.learner_tokens.network import Network, Run, Saved
 from lexigauge.ml.learner_tokens.reader import Reader, shared_reader
 from lexigauge.ml.learner_tokens.settings import Settings
-from lexigauge.ml.training import Checkpoints, History
+from lexigauge.ml.learner_tokens.word_features import frequency_features
+from lexigauge.ml.training import Checkpoints
 
 # The network is fitted to a sample of a larger bank; everyone else is folded in.
 _MOST_LEARNERS = 10_000
@@ -46,11 +46,10 @@ class SharedNetwork(Network):
         return self._coordinates(vectors) @ self.terms(targets).T
 
     def answer_logits(self, vectors: Floats, answers: Answers) -> Floats:
-        return _pair_logits(self._coordinates(vectors), self.terms(answers.targets), answers)
+        return pair_logits(self._coordinates(vectors), self.terms(answers.targets), answers)
 
     def _coordinates(self, vectors: Floats) -> Floats:
-        z = np.linalg.solve(self.space.basis.T, (vectors - self.space.mean).T).T
-        return np.c_[np.ones(len(z)), z].astype(np.float32)
+        return with_constant(np.linalg.solve(self.space.basis.T, (vectors - self.space.mean).T).T)
 
     def save(self, folder: Path) -> None:
         """An encoder from the hub is pinned by its commit. One from a folder is copied, since folders change."""
@@ -80,37 +79,26 @@ def train(
 ) -> Run:
     """Validate on the held-out sentences; then fit again on them all, for as long as proved best."""
     reader = Reader(settings.encoder, device)
-    words, states = _inputs(reader, answers.targets, settings.language, part_of(progress, 0, 0.3))
-    inputs = np.hstack([words, states])
+    words, states = _inputs(reader, answers.targets, settings.language, part_of(progress, 0, 0.4))
     sample = _sample(answers, settings.seed)
     training, validation = answers[~held_out], answers[held_out]
 
-    def fit(rows: Answers, unseen: Answers | None, epochs: int | None, *report: float) -> tuple[Floats, History]:
-        kept = unseen.of_learners(sample) if unseen else None
-        stage = checkpoints if unseen else None  # The second fit is short enough to repeat after a kill.
-        return fit_head(
-            words,
-            states,
-            rows.of_learners(sample),
-            kept,
-            replace(settings, epochs=epochs),
-            device,
-            part_of(progress, *report),
-            stage,
-        )
+    def remembering(rows: Answers, weights: Floats) -> tuple[WordMemory, Floats]:
+        terms = np.hstack([words, states]) @ weights
+        memory = memorise(rows.of_learners(sample), terms, settings.language)
+        return memory, memory.correct(terms, answers.targets, settings.language)
 
-    weights, history = fit(training, validation, settings.epochs, 0.3, 0.6)
-    terms = inputs @ weights
-    terms = memorise(training.of_learners(sample), terms, settings.language).correct(
-        terms, answers.targets, settings.language
-    )
-    z = LearnerSpace(np.zeros(WIDTH), np.eye(WIDTH)).fold_in(training, terms)
-    validation_logits = _pair_logits(np.c_[np.ones(len(z)), z], terms, validation)
+    fit = partial(fit_head, words, states, device=device)
+    parts = training.of_learners(sample), validation.of_learners(sample)
+    weights, history = fit(*parts, settings, progress=part_of(progress, 0.4, 0.65), checkpoints=checkpoints)
+    _, terms = remembering(training, weights)
+    validation_logits = pair_logits(with_constant(coordinates(training, terms)), terms, validation)
 
-    weights, _ = fit(answers, None, max(history.best_step // STEPS_PER_EPOCH, 1), 0.65, 0.9)
+    # After a kill, this second fit starts again from the first one's checkpoint.
+    again = replace(settings, epochs=epochs_to_repeat(history))
+    weights, _ = fit(answers.of_learners(sample), None, again, progress=part_of(progress, 0.7, 0.9))
     progress(0.9, "fitting each word and learner")
-    memory = memorise(answers.of_learners(sample), inputs @ weights, settings.language)
-    terms = memory.correct(inputs @ weights, answers.targets, settings.language)
+    memory, terms = remembering(answers, weights)
     network = SharedNetwork(settings, _logit_space(terms[np.unique(answers.target)]), reader, weights, memory)
     return Run(network, network.space.fold_in(answers, terms), terms, validation_logits, history)
 
@@ -118,15 +106,7 @@ def train(
 def _inputs(
     reader: Reader, targets: Sequence[Target], language: str, progress: Progress = no_progress
 ) -> tuple[Floats, Floats]:
-    """A constant, how common the lemma is and the frequency features; and the encoder's states."""
-    words = [target.word for target in targets]
-    commonness = np.log(2000 / word_ranks(words, language))
-    features = np.c_[np.ones(len(words)), commonness, word_features(words, language)].astype(np.float32)
-    return features, reader.word_states(targets, progress)
-
-
-def _pair_logits(coordinates: Floats, terms: Floats, answers: Answers) -> Floats:
-    return np.asarray(np.einsum("nk,nk->n", coordinates[answers.learner], terms[answers.target]))
+    return frequency_features([target.word for target in targets], language), reader.word_states(targets, progress)
 
 
 def _sample(answers: Answers, seed: int) -> np.typing.NDArray[np.int64]:

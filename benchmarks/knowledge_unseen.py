@@ -1,0 +1,71 @@
+"""Learner tokens on sentences that training never saw, beside the baselines.
+
+python -m benchmarks.knowledge_unseen [--recipe paper --splits 0 --epochs 1] [--encoder NAME]
+"""
+
+import argparse
+import time
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+from benchmarks import lexcomspal2
+from benchmarks.common import interval, print_table, with_interval
+from lexigauge.ml.encoders import best_device
+from lexigauge.ml.learner_tokens import recipes
+from lexigauge.ml.learner_tokens.metrics import baselines, calibration_error, log_losses
+from lexigauge.ml.learner_tokens.settings import DEFAULT_ENCODER, Settings
+
+STRONGER_BASELINE = "ability_frequency_length"
+
+
+def predict_split(answers, part, settings, judged):
+    """Each model's chances for one part of a split. Only the training part is learned from, or validated on."""
+    training, unseen = answers[part == "train"], answers[part == judged]
+    started = time.process_time()
+    fitted = recipes.train(training, settings, best_device())
+    print(f"trained in {time.process_time() - started:.0f} s of CPU: {fitted.metrics}", flush=True)
+    print(f"first component with the logit of the share correct: {lexcomspal2.ability_correlation(fitted):.3f}", flush=True)
+    network = fitted.probabilities(unseen.learner, unseen.target)
+    return unseen, {**baselines(training, unseen, "es"), settings.recipe: network}
+
+
+def report(results, recipe):
+    """Means over the splits; the intervals resample sentences."""
+    split = np.concatenate([np.full(len(unseen), number) for number, (unseen, _) in enumerate(results)])
+    sentence = np.concatenate([unseen.sentence_numbers() for unseen, _ in results])
+    correct = np.concatenate([unseen.correct for unseen, _ in results])
+    chances = {name: np.concatenate([found[name] for _, found in results]) for name in results[0][1]}
+
+    def mean_of(measure, name, rows):
+        parts = [rows[split[rows] == number] for number in np.unique(split[rows])]
+        return np.mean([measure(correct[part], chances[name][part]) for part in parts])
+
+    def cell(statistic):
+        return with_interval(interval(statistic, sentence, resamples=300))
+
+    measures = (roc_auc_score, lambda *pair: log_losses(*pair).mean(), calibration_error)
+    table = [
+        [name, *(cell(lambda rows, m=measure, name=name: mean_of(m, name, rows)) for measure in measures)]
+        for name in chances
+    ]
+    print_table(["Model", "AUC", "Log loss", "Calibration error"], table)
+    gain = cell(lambda rows: mean_of(measures[0], recipe, rows) - mean_of(measures[0], STRONGER_BASELINE, rows))
+    print(f"AUC above {STRONGER_BASELINE}: {gain}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--recipe", default="shared", choices=["shared", "paper"])
+    parser.add_argument("--encoder", default=DEFAULT_ENCODER)
+    parser.add_argument("--splits", type=int, nargs="+", default=[0, 2, 4])
+    parser.add_argument("--epochs", type=int)
+    parser.add_argument("--part", default="test", choices=["test", "val"], help="choose settings on split 0's val")
+    options = parser.parse_args()
+    answers, parts = lexcomspal2.load()
+    settings = Settings("es", options.encoder, options.recipe, options.epochs)
+    report([predict_split(answers, parts[split], settings, options.part) for split in options.splits], options.recipe)
+
+
+if __name__ == "__main__":
+    main()

@@ -82,6 +82,17 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_class_members_learner_pk"), "class_members", ["learner_pk"], unique=False)
     op.create_table(
+        "imports",
+        sa.Column("pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("bank_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("staging_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["bank_pk"], ["banks.pk"], name=op.f("fk_imports_bank_pk"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("pk", name=op.f("pk_imports")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_imports_staging_at"), "imports", ["staging_at"], unique=False)
+    op.create_table(
         "items",
         sa.Column("pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("bank_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -170,14 +181,18 @@ def upgrade() -> None:
     op.create_table(
         "sittings",
         sa.Column("pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("bank_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("learner_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("bank_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
+        sa.Column("learner_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
         sa.Column("started_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("label", sa.Text(), nullable=True),
+        sa.Column("import_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
+        sa.Column("staged_learner", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["bank_pk"], ["banks.pk"], name=op.f("fk_sittings_bank_pk"), ondelete="CASCADE"),
         sa.ForeignKeyConstraint(
             ["learner_pk"], ["learners.pk"], name=op.f("fk_sittings_learner_pk"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("pk", name=op.f("pk_sittings")),
+        sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_sittings_bank_pk_learner_pk"), "sittings", ["bank_pk", "learner_pk"], unique=False)
     op.create_index(op.f("ix_sittings_learner_pk"), "sittings", ["learner_pk"], unique=False)
@@ -185,14 +200,17 @@ def upgrade() -> None:
         "responses",
         sa.Column("sitting_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("item_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("repeat", sa.Integer(), server_default="0", nullable=False),
         sa.Column("choice", sa.SmallInteger(), nullable=True),
+        sa.Column("written", sa.Text(), nullable=True),
         sa.Column("outcome", sa.SmallInteger(), nullable=False),
         sa.Column("duration_ms", sa.Integer(), nullable=True),
         sa.Column("answered_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("import_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
         sa.ForeignKeyConstraint(["item_pk"], ["items.pk"], name=op.f("fk_responses_item_pk"), ondelete="CASCADE"),
         sa.ForeignKeyConstraint(
             ["sitting_pk"], ["sittings.pk"], name=op.f("fk_responses_sitting_pk"), ondelete="CASCADE"
         ),
-        sa.PrimaryKeyConstraint("sitting_pk", "item_pk", name=op.f("pk_responses")),
+        sa.PrimaryKeyConstraint("sitting_pk", "item_pk", "repeat", name=op.f("pk_responses")),
         sqlite_with_rowid=False,
     )

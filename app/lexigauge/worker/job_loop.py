@@ -8,6 +8,7 @@ from datetime import timedelta
 from lexigauge.features.common.context import Context
 from lexigauge.features.jobs.checkpoints import delete_finished_checkpoints
 from lexigauge.features.jobs.runner import run_next_job
+from lexigauge.features.responses.staging import discard_imports
 from lexigauge.jobs.queue import requeue_abandoned
 from lexigauge.kit.clock import now
 from lexigauge.kit.errors import UnavailableError
@@ -39,3 +40,4 @@ def sweep(context: Context) -> None:
     """Housekeeping that any worker may do at any time."""
     requeue_abandoned(context.database, now(), timedelta(seconds=context.settings.job_lease_seconds))
     delete_finished_checkpoints(context)
+    discard_imports(context.database)

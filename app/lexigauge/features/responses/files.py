@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from lexigauge.features.responses.columns import ALIASES, SCORE_ADVICE, durations
+from lexigauge.features.responses.columns import ALIASES, SCORE_ADVICE, durations, ids
 from lexigauge.features.responses.marking import GIVEN, as_outcomes, item_keys, mark
 from lexigauge.features.responses.wide import Cells, read_wide
 from lexigauge.kit.errors import InvalidInputError
@@ -34,9 +34,9 @@ def read_answers(
     if not _is_long(table):
         answers = read_wide(table, keys, cells, anonymous=anonymous)
         limits.check_shape(len(answers), 1)
-        return mark(answers, keys, lambda answer, _, problem: cell_error(answer["row"], answer["item"], problem))
+        return mark(answers, keys, lambda answer, problem: cell_error(answer["row"], answer["item"], problem))
     answers, chosen_column = _read_long(table, keys, cells)
-    return mark(answers, keys, lambda answer, _, problem: cell_error(answer["row"], chosen_column, problem))
+    return mark(answers, keys, lambda answer, problem: cell_error(answer["row"], chosen_column, problem))
 
 
 def read_answer_file(path: Path, keys: pl.DataFrame | None = None, *, encoding: str | None = None) -> pl.DataFrame:
@@ -48,18 +48,13 @@ def _is_long(table: Table) -> bool:
         if "correct" in table and len(table.headers) <= 3 and table.text("learner").is_duplicated().any():
             table.require("learner", "item")
         return False
-    # In a wide file, "item" and "question" can be words under test.
-    if "learner" in table and any(name in table for name in _RESULTS) and len(table.headers) <= 3:
-        return True
-    if len(table) and len(table.headers) > 2 and _all_scores(table.text("item")) and not _long_by_name(table):
+    # In a wide file, "item", "question" and "answer" can be words under test.
+    named_long = any(header.casefold() in _RESULTS[:3] for header in table.headers)
+    if not named_long and len(table.headers) > 3 and len(table) and _all_scores(table.text("item")):
         return False
     if not any(name in table for name in _RESULTS):
         raise InvalidInputError('the file has a column "item" but no "correct" or "chosen"; add one of them')
     return True
-
-
-def _long_by_name(table: Table) -> bool:
-    return any(header.casefold() in ("correct", "chosen", "outcome") for header in table.headers)
 
 
 def _all_scores(cells: pl.Series) -> bool:
@@ -77,15 +72,24 @@ def _read_long(table: Table, keys: pl.DataFrame, cells: Cells | None) -> tuple[p
             chosen_column = column
     columns = {
         "row": table.rows,
-        "learner": table.text("learner", required=True),
-        "item": table.text("item", required=True),
+        "learner": ids(table, "learner"),
+        "item": _items(table, keys),
         "outcome": _stated_outcomes(table, score_column),
         "chosen": table.text(chosen_column),
         "answered_at": table.dates("answered_at"),
-        "sitting": table.text("sitting"),
+        "sitting": ids(table, "sitting", required=False),
         "duration_ms": durations(table),
     }
     return pl.DataFrame(columns, GIVEN), chosen_column
+
+
+def _items(table: Table, keys: pl.DataFrame) -> pl.Series:
+    items = ids(table, "item")
+    unknown = items.filter(~items.is_in(keys["item"].implode())).unique()
+    misspelt = unknown.filter(keywords(unknown).is_in(keywords(keys["item"]).implode()))
+    problem = "{value} differs only in case or form from an item of the bank; spell it alike, or create the item first"
+    table.refuse(items.is_in(misspelt.implode()), "item", problem)
+    return items
 
 
 def _guess_cells(table: Table, column: str, keys: pl.DataFrame) -> Cells:

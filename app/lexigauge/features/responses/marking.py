@@ -23,8 +23,8 @@ GIVEN = pl.Schema(
 )
 """Answers as they arrive. Only `row`, `learner` and `item` are never null."""
 
-Blame = Callable[[dict[str, Any], str, str], InvalidInputError]
-"""Makes the error for an answer (a row of the frame), a field and a problem, in the terms of where it came from."""
+Blame = Callable[[dict[str, Any], str], InvalidInputError]
+"""Makes the error for an answer (a row of the frame) and a problem, in the terms of where it came from."""
 
 _NON_ANSWERS = {
     **dict.fromkeys(["?", "dk", "idk", "dontknow", "idontknow", "donotknow", "idonotknow"], Outcome.DONT_KNOW.value),
@@ -65,7 +65,7 @@ def mark(answers: pl.DataFrame, keys: pl.DataFrame, blame: Blame) -> pl.DataFram
     ):
         if len(found := joined.filter(faulty)):
             answer = found.sort("row").row(0, named=True)
-            raise blame(answer, "chosen", problem.format(chosen=quoted(answer["chosen"]), item=quoted(answer["item"])))
+            raise blame(answer, problem.format(chosen=quoted(answer["chosen"]), item=quoted(answer["item"])))
     marked = joined.with_columns(outcome=pl.coalesce(earned, stated), chosen="spelled")
     return marked.select(*answers.columns, "choice").drop_nulls("outcome")
 
@@ -81,21 +81,18 @@ def judge_choices(answers: pl.DataFrame, keys: pl.DataFrame) -> pl.DataFrame:
     pairs = (
         pairs.join(options, left_on=["item", "chosen"], right_on=["item", "options"], how="left")
         .join(loose.unique(["item", "folded"], keep="none"), on=["item", "folded"], how="left")
-        .join(keys.with_columns(folded_answer=keywords(keys["answer"])), on="item", how="left")
+        .join(keys, on="item", how="left")
         .with_columns(choice=pl.coalesce("choice", "loose"))
     )
     option = pl.col("options").list.get(pl.col("choice"), null_on_oob=True)
     has_options = pl.col("options").list.len().fill_null(0) > 0
-    right = pl.when(has_options).then(option == pl.col("answer")).otherwise(pl.col("folded") == pl.col("folded_answer"))
     means_none = pl.col("non_answer").is_not_null() | pl.col("folded").is_in(MISSING_VALUES)
     return pairs.select(
         "item",
         "chosen",
         "choice",
-        spelled=pl.coalesce(option, pl.when(right.fill_null(False) | ~means_none).then("chosen")),
-        earned=pl.coalesce(
-            pl.when(right | option.is_not_null() | ~means_none).then(right.cast(pl.Int8)), pl.col("non_answer")
-        ),
+        spelled=pl.coalesce(option, pl.when(~means_none).then("chosen")),
+        earned=pl.when(option.is_null()).then("non_answer").otherwise((option == pl.col("answer")).cast(pl.Int8)),
         no_such_option=has_options & option.is_null() & ~means_none,
     )
 

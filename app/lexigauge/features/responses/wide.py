@@ -5,7 +5,8 @@ from typing import Literal
 
 import polars as pl
 
-from lexigauge.features.responses.columns import SCORE_ADVICE
+from lexigauge.features.common.schemas import MAX_ID_LENGTH
+from lexigauge.features.responses.columns import SCORE_ADVICE, ids
 from lexigauge.features.responses.marking import GIVEN, as_outcomes, judge_choices
 from lexigauge.kit.errors import InvalidInputError
 from lexigauge.kit.tables import Table
@@ -23,13 +24,12 @@ def read_wide(table: Table, keys: pl.DataFrame, holds: Cells | None, *, anonymou
     named = {name: _own_column(table, name, known) for name in ("answered_at", "sitting")}
     learner_at = _learner_column(table, known, taken=set(named.values()))
     if learner_at is None and not anonymous:
-        table.require("learner")
         raise InvalidInputError('the file has no column "learner"; add one with each learner\'s id')
     items = _item_columns(table, known, taken={learner_at, *named.values()})
-    learners = table.rows.cast(pl.String) if learner_at is None else table.text(learner_at, required=True)
+    learners = table.rows.cast(pl.String) if learner_at is None else ids(table, learner_at)
     rows = pl.DataFrame({"row": table.rows, "learner": learners}).with_columns(
         answered_at=None if named["answered_at"] is None else table.dates(named["answered_at"]),
-        sitting=None if named["sitting"] is None else table.text(named["sitting"]),
+        sitting=None if named["sitting"] is None else ids(table, named["sitting"], required=False),
     )
     cells = table.stacked(list(items))
     answers = rows[cells["index"]].with_columns(
@@ -63,14 +63,10 @@ def _learner_column(table: Table, known: set[str], taken: set[int | None]) -> in
     header = table.headers[first]
     if not header:  # R's row names, pandas's index
         return first
-    ids = table.text(first)
-    is_id = (
-        header not in known
-        and first not in taken
-        and not ids.has_nulls()
-        and as_outcomes(ids).null_count() * 2 > len(ids)
-    )
-    return first if is_id else None
+    cells = table.text(first)
+    if header in known or first in taken or cells.has_nulls() or not cells.is_unique().all():
+        return None
+    return first if as_outcomes(cells).null_count() * 2 > len(cells) else None
 
 
 def _item_columns(table: Table, known: set[str], taken: set[int | None]) -> dict[int, str]:
@@ -85,6 +81,8 @@ def _item_columns(table: Table, known: set[str], taken: set[int | None]) -> dict
             if at > 0:
                 table.refuse(table.text(at).is_not_null(), at, "{value} has no header; name the column's item")
             continue
+        if len(header) > MAX_ID_LENGTH:
+            raise InvalidInputError(f"column {at + 1}: the item's id is longer than {MAX_ID_LENGTH} characters")
         item = by_case.get(header.casefold(), header)
         if item in known or name_key(item) not in _ABOUT_THE_LEARNER | _SUMS or _holds_scores(table, at):
             items[at] = item
@@ -118,14 +116,11 @@ def _columns_of_choices(answers: pl.DataFrame, keys: pl.DataFrame) -> list[str]:
     keys = keys.drop_nulls("answer")
     pairs = answers.select("item", "chosen", "outcome").unique().join(keys, on="item")
     pairs = pairs.join(judge_choices(pairs, keys), on=["item", "chosen"]).drop_nulls("spelled")
-    fits_key = pl.col("choice").is_not_null() | (pl.col("earned") == 1)
     columns = pairs.group_by("item").agg(
-        scores=pl.col("outcome").is_not_null().sum(),
-        choices=fits_key.sum(),
-        other=(pl.col("outcome").is_null() & (pl.col("options").list.len() == 0)).sum(),
+        lean=pl.col("choice").count().cast(pl.Int64) - pl.col("outcome").count(),
         same=(pl.col("outcome") == pl.col("earned")).all(),
     )
-    lean = pl.col("choices").cast(pl.Int64) + pl.col("other") - pl.col("scores")
+    lean = pl.col("lean")
     choices, scores, either = (columns.filter(side) for side in (lean > 0, lean < 0, lean == 0))
     # Options such as yes and no, or 0 and 1, are also scores: such columns follow the others.
     if len(choices) and not len(scores):

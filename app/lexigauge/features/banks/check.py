@@ -140,7 +140,7 @@ def _unpaired_sense(item: AnyItem, typical_words: set[str], language: str) -> _F
 
 def _length_finding(strategy: LengthStrategy) -> Finding:
     message = (
-        f"always choosing the {strategy.choice} option scores {strategy.score:.0%}, and guessing {strategy.chance:.0%}; "
+        f"always choosing the {strategy.choice} option scores {strategy.score:.0%}, guessing {strategy.chance:.0%}; "
         f"reword until the key is the {strategy.choice} as often as any other option"
     )
     return Finding(item=None, rule="key_length", message=message)

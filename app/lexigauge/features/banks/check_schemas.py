@@ -2,11 +2,16 @@ from typing import Literal
 
 from pydantic import Field
 
-from lexigauge.features.common.schemas import Output
+from lexigauge.features.common.schemas import Input, Language, Output
 
 Rule = Literal[
     "duplicate_options", "hard_option", "echoed_word", "key_length", "missing_word", "missing_key", "unpaired_sense"
 ]
+
+
+class BankLanguages(Input):
+    language: Language
+    options_language: Language | None = None
 
 
 class Finding(Output):

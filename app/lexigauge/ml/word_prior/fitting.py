@@ -10,10 +10,10 @@ from lexigauge.ml.word_prior.inputs import Floats, Inputs
 from lexigauge.ml.word_prior.weights import KNOT_RANKS, Basis, PriorWeights
 
 _LANDMARKS = 1200
-_KERNEL_SCALE, _SURFACE_SCALE, _ALONE_SCALE, _CONTEXT_SCALE = 40.0, 10.0, 0.2, 0.5
+_KERNEL_SCALE, _SURFACE_SCALE, _CONTEXT_SCALE = 40.0, 10.0, 0.4
 _SENSE_PENALTY, _WORD_PENALTY = 2000.0, 3000.0
 _WITHIN_WORD_WEIGHT = 2.0
-_SENSE_SHARE = 0.6
+_SENSE_SHARE = 0.75
 _LEVEL_WEIGHT = 0.1
 
 
@@ -36,8 +36,7 @@ def fit_prior(inputs: Inputs, ratings: Ratings, lemmas: tuple[Floats, Floats], s
     whitening = _whitening(basis)
     features = basis.word_features(inputs.surface, inputs.alone)
     count, width = len(whitening), inputs.alone.shape[1]
-    scales = np.repeat(np.float32([_SURFACE_SCALE, _ALONE_SCALE]), [inputs.surface.shape[1], width])
-    design = np.hstack([features[:, :count] @ whitening, features[:, count:] * scales])[inputs.form]
+    design = np.hstack([features[:, :count] @ whitening, features[:, count:] * _SURFACE_SCALE])[inputs.form]
 
     levels = ratings.is_level
     target = np.empty(len(levels), dtype=np.float32)
@@ -45,7 +44,7 @@ def fit_prior(inputs: Inputs, ratings: Ratings, lemmas: tuple[Floats, Floats], s
         target[rows] = (ratings.values[rows] - ratings.values[rows].mean()) / ratings.values[rows].std()
 
     in_context = basis.states(inputs.in_context[levels]) * _CONTEXT_SCALE
-    senses = np.hstack([design[levels, :-width], in_context])
+    senses = np.hstack([design[levels], in_context])
     sense = _fit_levels(senses, target[levels], ratings.headwords[levels])[-width:] * _CONTEXT_SCALE * _SENSE_SHARE
     shifts = basis.movement(inputs) @ sense
 
@@ -53,7 +52,7 @@ def fit_prior(inputs: Inputs, ratings: Ratings, lemmas: tuple[Floats, Floats], s
     ridge = Ridge(_WORD_PENALTY).fit(
         np.column_stack([design, levels * np.float32(100)]), target - shifts, np.where(levels, _LEVEL_WEIGHT, 1.0)
     )
-    word = np.concatenate([whitening @ ridge.coef_[:count], ridge.coef_[count:-1] * scales]).astype(np.float32)
+    word = np.concatenate([whitening @ ridge.coef_[:count], ridge.coef_[count:-1] * _SURFACE_SCALE]).astype(np.float32)
     weights = PriorWeights(basis, word, sense, shifts[~levels].mean(keepdims=True), knots=np.empty(0, np.float32))
     shares = KNOT_RANKS / max(len(lemmas[0]), KNOT_RANKS[-1])
     return replace(weights, knots=np.quantile(weights.word_scores(*lemmas), shares).astype(np.float32))

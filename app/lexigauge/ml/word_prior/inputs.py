@@ -14,7 +14,7 @@ from lexigauge.kit.words import WordInSentence
 from lexigauge.ml.word_prior.states import StateReader
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-LAYERS = (2, 5)
+LAYERS = (2, 4, 5)
 
 Floats = NDArray[np.float32]
 

@@ -14,8 +14,7 @@ KNOT_RANKS = np.geomspace(100, 35_000, 24).round().astype(np.intp)
 
 _SURFACE_EMPHASIS = 5.0
 _KERNEL_SHARPNESS = 2.0
-# Neither training set has function words, so frequency has the last word on how hard a common word can be.
-_MOST_ABOVE_RANK = 1.0
+_COMMONEST = 100
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class Basis:
         return np.asarray(np.exp(-_KERNEL_SHARPNESS * distances / (2 * norms.mean())))
 
     def word_features(self, surface: Floats, alone: Floats) -> Floats:
-        return np.hstack([self.likeness(self.position(surface, alone)), self.surface(surface), self.states(alone)])
+        return np.hstack([self.likeness(self.position(surface, alone)), self.surface(surface)])
 
     def movement(self, inputs: Inputs) -> Floats:
         return (inputs.in_context - inputs.alone[inputs.form]) / self.state_sd
@@ -75,7 +74,9 @@ class PriorWeights:
     def difficulty(self, inputs: Inputs) -> NDArray[np.float64]:
         """Scores on the scale of `psychometrics.ranks`."""
         word = self.word_scores(inputs.surface, inputs.alone)
-        excess = np.maximum(self.on_scale(word) - difficulty_from_rank(inputs.ranks) - _MOST_ABOVE_RANK, 0)
+        # The training sets have few function words, so rank limits how hard a word's usual sense can be.
+        hardest = difficulty_from_rank(inputs.ranks) + np.log10(inputs.ranks / _COMMONEST).clip(0, 1)
+        excess = np.maximum(self.on_scale(word) - hardest, 0)
         return self.on_scale(word[inputs.form] + self.sense_shifts(inputs)) - excess[inputs.form]
 
     def on_scale(self, scores: Floats) -> NDArray[np.float64]:

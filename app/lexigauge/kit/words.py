@@ -1,8 +1,8 @@
 """Words and sentences with their offsets, in any language. Offsets count Unicode code points."""
 
 import unicodedata
-from collections.abc import Iterator
-from typing import NamedTuple, Protocol
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, Protocol
 
 import regex
 
@@ -46,6 +46,19 @@ class WordInSentence(Protocol):
     def start(self) -> int: ...
     @property
     def end(self) -> int: ...
+
+
+def pack_words(words: Iterable[WordInSentence]) -> dict[str, Any]:
+    """As JSON for the worker, with each sentence once."""
+    sentences: dict[str, int] = {}
+    spans = [(sentences.setdefault(word.sentence, len(sentences)), word.start, word.end) for word in words]
+    return {"sentences": list(sentences), "spans": spans}
+
+
+def unpack_words(packed: dict[str, Any]) -> list[tuple[str, str, int, int]]:
+    """Word, sentence, start and end."""
+    sentences = packed["sentences"]
+    return [(sentences[index][start:end], sentences[index], start, end) for index, start, end in packed["spans"]]
 
 
 def split_words(text: str, language: str) -> list[Span]:

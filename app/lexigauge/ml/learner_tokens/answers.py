@@ -60,10 +60,11 @@ class Answers:
         correct: ArrayLike,
         guessing: ArrayLike = 0.0,
         weight: ArrayLike = 1.0,
+        learners: int = 0,
     ) -> Self:
         who, what = np.asarray(learner, np.int64), np.asarray(target, np.int64)
         values = (np.broadcast_to(column, who.shape).astype(np.float32) for column in (correct, guessing, weight))
-        return cls(targets, int(who.max(initial=-1)) + 1, who, what, *values)
+        return cls(targets, max(learners, int(who.max(initial=-1)) + 1), who, what, *values)
 
     def __len__(self) -> int:
         return len(self.learner)

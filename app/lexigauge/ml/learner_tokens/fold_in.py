@@ -27,6 +27,10 @@ class LearnerSpace:
         """The most probable vector of each learner, given a row of terms per target."""
         return (self.mean + coordinates(answers, terms) @ self.basis).astype(np.float32)
 
+    def coordinates_of(self, vectors: Floats) -> Floats:
+        """Back from vectors to z, `with_constant`."""
+        return with_constant((vectors - self.mean) @ np.linalg.pinv(self.basis.astype(np.float64)))
+
 
 def coordinates(answers: Answers, terms: Floats) -> Floats:
     """Each learner's most probable z."""

@@ -43,13 +43,10 @@ class SharedNetwork(Network):
         return self.memory.correct(inputs @ self.weights, targets, self.settings.language)
 
     def logits(self, vectors: Floats, targets: Sequence[Target]) -> Floats:
-        return self._coordinates(vectors) @ self.terms(targets).T
+        return self.space.coordinates_of(vectors) @ self.terms(targets).T
 
     def answer_logits(self, vectors: Floats, answers: Answers) -> Floats:
-        return pair_logits(self._coordinates(vectors), self.terms(answers.targets), answers)
-
-    def _coordinates(self, vectors: Floats) -> Floats:
-        return with_constant(np.linalg.solve(self.space.basis.T, (vectors - self.space.mean).T).T)
+        return pair_logits(self.space.coordinates_of(vectors), self.terms(answers.targets), answers)
 
     def save(self, folder: Path) -> None:
         """An encoder from the hub is pinned by its commit. One from a folder is copied, since folders change."""

@@ -14,6 +14,8 @@ from lexigauge.kit.errors import InvalidInputError
 
 CommaSeparated = Annotated[list[str], NoDecode]
 
+DEFAULT_NLI_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="LEXIGAUGE_", env_ignore_empty=True, frozen=True)
@@ -24,6 +26,7 @@ class Settings(BaseSettings):
     worker_urls: CommaSeparated = ["http://127.0.0.1:8001"]
     worker_token: SecretStr | None = Field(None, min_length=16)
     worker_timeout_seconds: float = Field(120, gt=0)
+    nli_model: str = DEFAULT_NLI_MODEL
     job_lease_seconds: float = Field(30, ge=2)
     cors_origins: CommaSeparated = []
     requests_per_address: int = Field(20_000, ge=1)

@@ -25,7 +25,10 @@ def predict_split(answers, part, settings, judged):
     started = time.process_time()
     fitted = recipes.train(training, settings, best_device())
     print(f"trained in {time.process_time() - started:.0f} s of CPU: {fitted.metrics}", flush=True)
-    print(f"first component with the logit of the share correct: {lexcomspal2.ability_correlation(fitted):.3f}", flush=True)
+    print(
+        f"first component with the logit of the share correct: {lexcomspal2.ability_correlation(fitted):.3f}",
+        flush=True,
+    )
     network = fitted.probabilities(unseen.learner, unseen.target)
     return unseen, {**baselines(training, unseen, "es"), settings.recipe: network}
 

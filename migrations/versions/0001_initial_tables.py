@@ -179,6 +179,24 @@ def upgrade() -> None:
         postgresql_where=sa.text("active"),
     )
     op.create_table(
+        "retraining_rules",
+        sa.Column("pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("scope", sa.Text(), nullable=False),
+        sa.Column("bank_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
+        sa.Column("options", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("every_hours", sa.Double(), nullable=True),
+        sa.Column("after_answers", sa.Integer(), nullable=True),
+        sa.Column("last_job", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
+        sa.Column("answers", sa.BigInteger(), nullable=False),
+        sa.Column("checked_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["bank_pk"], ["banks.pk"], name=op.f("fk_retraining_rules_bank_pk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("pk", name=op.f("pk_retraining_rules")),
+        sa.UniqueConstraint("kind", "scope", name=op.f("uq_retraining_rules_kind_scope")),
+    )
+    op.create_table(
         "sittings",
         sa.Column("pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("bank_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),

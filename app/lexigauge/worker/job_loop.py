@@ -9,6 +9,7 @@ from lexigauge.features.common.context import Context
 from lexigauge.features.jobs.checkpoints import delete_finished_checkpoints
 from lexigauge.features.jobs.runner import run_next_job
 from lexigauge.features.responses.staging import discard_imports
+from lexigauge.features.retraining.service import start_due_jobs
 from lexigauge.jobs.queue import requeue_abandoned
 from lexigauge.kit.clock import now
 from lexigauge.kit.errors import UnavailableError
@@ -40,4 +41,6 @@ def sweep(context: Context) -> None:
     """Housekeeping that any worker may do at any time."""
     requeue_abandoned(context.database, now(), timedelta(seconds=context.settings.job_lease_seconds))
     delete_finished_checkpoints(context)
+    discard_imports(context.database)
+    start_due_jobs(context.database, now())
     discard_imports(context.database)

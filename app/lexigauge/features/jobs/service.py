@@ -27,8 +27,8 @@ def job_kinds() -> list[JobKind]:
     ]
 
 
-def plan_job(connection: sa.Connection, caller: Caller, new: NewJob) -> dict[str, Any]:
-    """The row of a valid job."""
+def plan_job(connection: sa.Connection, caller: Caller, new: NewJob, *, runs_now: bool = True) -> dict[str, Any]:
+    """The row of a valid job. One that runs later need not have its data yet."""
     kind = get_kind(new.kind)
     if kind.options is None:
         raise InvalidInputError(f'kind: "{kind.name}" is shipped, and no job trains it')
@@ -43,7 +43,7 @@ def plan_job(connection: sa.Connection, caller: Caller, new: NewJob) -> dict[str
     else:
         raise InvalidInputError(f"bank: a {kind.name} job needs one")
     row = {"kind": kind.name, "scope": scope, "queue": kind.queue, "options": options.model_dump(mode="json")}
-    if kind.check:
+    if kind.check and runs_now:
         kind.check(connection, bank, options)
     return row | {"id": new_id(), "bank_pk": bank.pk if bank else None}
 

@@ -1,0 +1,1 @@
+"""Retraining without being asked: on a schedule, or after enough new answers."""

@@ -1,10 +1,12 @@
 """What an admin should know about an item, in words."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from lexigauge.psychometrics.calibration.diagnostics import ItemFit, KeyEvidence
+from lexigauge.psychometrics.calibration.distractors import OptionChoices
 from lexigauge.psychometrics.calibration.responses import ResponseMatrix
 from lexigauge.psychometrics.calibration.settings import ENOUGH_ANSWERS
 from lexigauge.psychometrics.ranks import Floats
@@ -16,6 +18,9 @@ _FEWEST_TO_SUSPECT = 8
 _MISFIT_P = 0.001
 _MISFIT_RMSD = 0.1
 _WEAK_SHARE = 0.25
+_RIVAL_Z = 3.0
+# When more items than this misfit, the model is at fault rather than they.
+_MOST_MISFITS = 0.15
 
 
 class Flag(NamedTuple):
@@ -30,38 +35,69 @@ def looks_miskeyed(responses: ResponseMatrix, key: KeyEvidence) -> Mask:
 
 
 def flag_items(
-    responses: ResponseMatrix, slope: Floats, key: KeyEvidence, fit: ItemFit, drift: Floats
+    responses: ResponseMatrix,
+    slope: Floats,
+    key: KeyEvidence,
+    options: OptionChoices | None,
+    fit: ItemFit,
+    drift: Floats,
 ) -> list[list[Flag]]:
-    answers, right = responses.item_answers, responses.item_right
-    flags: list[list[Flag]] = [[] for _ in answers]
-    enough = answers >= ENOUGH_ANSWERS
-    miskeyed = looks_miskeyed(responses, key) | (slope < 0)
-    for j in np.flatnonzero(miskeyed):
-        proven = bool(enough[j] and key.z[j] < _PROVEN_Z)
-        reason = (
-            f"Negative slope: abler learners get it right less often (correlation {key.correlation[j]:.2f} with "
-            f"the other items, {answers[j]} answers). {'Check the key' if proven else 'This may yet be chance'}."
-        )
-        flags[j].append(Flag("miskeyed", reason, proven))
-    for j in np.flatnonzero(enough & ~miskeyed & (fit.p_value < _MISFIT_P) & (fit.rmsd > _MISFIT_RMSD)):
-        reason = f"The share right lies {fit.rmsd[j]:.0%} from the item's curve on average, too far to be chance."
-        flags[j].append(Flag("misfit", reason, quarantine=True))
-    for j in np.flatnonzero(enough & ~miskeyed & (slope < _WEAK_SHARE * np.median(np.abs(slope)))):
-        reason = f"It hardly tells abler from weaker learners (slope {slope[j]:.2f}), so its difficulty means little."
-        flags[j].append(Flag("weak", reason))
-    for j in np.flatnonzero(drift):
-        reason = (
-            f"It has become {'harder' if drift[j] > 0 else 'easier'} by about {abs(drift[j]):.1f} logits since the "
-            "last calibration, so it was left out of the link."
-        )
-        flags[j].append(Flag("drifted", reason))
-    for j in np.flatnonzero((answers > 1) & ((right == 0) | (right == answers))):
-        reason = f"All {answers[j]} answers are {'right' if right[j] else 'wrong'}, so its values rest on the prior."
-        flags[j].append(Flag("constant", reason))
-    for j in np.flatnonzero(~enough):
-        flags[j].append(few_answers(answers[j]))
+    of_keys = dict(_key_flags(responses, slope, key, options))
+    judged = responses.item_answers >= ENOUGH_ANSWERS
+    judged[list(of_keys)] = False
+    flags: list[list[Flag]] = [[] for _ in slope]
+    for item, flag in (*of_keys.items(), *_curve_flags(slope, fit, judged), *_drifts(drift), *_count_flags(responses)):
+        flags[item].append(flag)
     return flags
 
 
 def few_answers(count: int) -> Flag:
     return Flag("few_answers", f"It has {count} of the {ENOUGH_ANSWERS} answers needed, so its values are provisional.")
+
+
+def _key_flags(
+    responses: ResponseMatrix, slope: Floats, key: KeyEvidence, options: OptionChoices | None
+) -> Iterator[tuple[int, Flag]]:
+    answers = responses.item_answers
+    falling = looks_miskeyed(responses, key) | (slope < 0)
+    rivalled = np.zeros_like(falling) if options is None else options.lead.max(axis=1) > _RIVAL_Z
+    for j in np.flatnonzero(falling | rivalled).tolist():
+        reasons, proven = [], key.z[j] < _PROVEN_Z
+        if falling[j]:
+            reasons.append(
+                f"Negative slope: abler learners get it right less often (correlation {key.correlation[j]:.2f} with "
+                f"the other items, {answers[j]} answers)."
+            )
+        if options is not None and rivalled[j]:
+            rival = options.lead[j].argmax()
+            reasons.append(f"Those who choose option {rival + 1} are abler than those who choose the key.")
+            proven |= options.answers[j, rival] > options.key_answers[j]
+        proven &= answers[j] >= ENOUGH_ANSWERS
+        reasons.append("Check the key." if proven else "The evidence is not yet enough to act on.")
+        yield j, Flag("miskeyed" if falling[j] or proven else "distractor", " ".join(reasons), bool(proven))
+
+
+def _curve_flags(slope: Floats, fit: ItemFit, judged: Mask) -> Iterator[tuple[int, Flag]]:
+    misfits = np.flatnonzero(judged & (fit.p_value < _MISFIT_P) & (fit.rmsd > _MISFIT_RMSD)).tolist()
+    few = len(misfits) <= max(2, _MOST_MISFITS * judged.sum())
+    for j in misfits:
+        reason = f"The share right lies {fit.rmsd[j]:.0%} from the item's curve on average, too far to be chance."
+        yield j, Flag("misfit", reason if few else f"{reason} Many items do so: try another model.", bool(few))
+    for j in np.flatnonzero(judged & (slope < _WEAK_SHARE * np.median(np.abs(slope)))).tolist():
+        reason = f"It hardly tells abler from weaker learners (slope {slope[j]:.2f}), so its difficulty means little."
+        yield j, Flag("weak", reason)
+
+
+def _drifts(drift: Floats) -> Iterator[tuple[int, Flag]]:
+    for j in np.flatnonzero(drift).tolist():
+        change = f"{'harder' if drift[j] > 0 else 'easier'} by about {abs(drift[j]):.1f} logits"
+        yield j, Flag("drifted", f"It has become {change} since the last calibration, so it was left out of the link.")
+
+
+def _count_flags(responses: ResponseMatrix) -> Iterator[tuple[int, Flag]]:
+    answers, right = responses.item_answers, responses.item_right
+    for j in np.flatnonzero((answers > 1) & ((right == 0) | (right == answers))).tolist():
+        reason = f"All {answers[j]} answers are {'right' if right[j] else 'wrong'}, so its values rest on the prior."
+        yield j, Flag("constant", reason)
+    for j in np.flatnonzero(answers < ENOUGH_ANSWERS).tolist():
+        yield j, few_answers(answers[j])

@@ -106,7 +106,7 @@ def choose_priors(
     constant = (responses.item_right == 0) | (responses.item_right == responses.item_answers)
     free = ~constant & (settings.prior == "none")
     spread = _RANKED_SLOPE_SPREAD if ranked else _SLOPE_SPREAD
-    guessing = _starting_guessing(settings, starts.chance, ranked=ranked)
+    guessing = starting_guessing(settings, starts.chance, ranked=ranked)
     estimated = settings.model == "3pl" and settings.guessing is None and settings.prior == "weak" and not ranked
     return Priors(
         typical_slope=ranks.DISCRIMINATION if ranked else 1.0,
@@ -120,7 +120,7 @@ def choose_priors(
     )
 
 
-def _starting_guessing(settings: CalibrationSettings, chance: Floats, *, ranked: bool) -> Floats:
+def starting_guessing(settings: CalibrationSettings, chance: Floats, *, ranked: bool) -> Floats:
     if settings.guessing is not None:
         return np.full(len(chance), float(settings.guessing))
     if ranked:  # Vocabulary size counts knowing, so under every model a ranked bank keeps luck out of its curves.

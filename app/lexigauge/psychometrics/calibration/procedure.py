@@ -8,6 +8,7 @@ import numpy as np
 from lexigauge.kit.errors import InvalidInputError
 from lexigauge.kit.progress import Progress, no_progress, part_of
 from lexigauge.psychometrics.calibration import diagnostics, em, uncertainty
+from lexigauge.psychometrics.calibration.distractors import OptionChoices, option_choices
 from lexigauge.psychometrics.calibration.expectation import Expectation, on_host
 from lexigauge.psychometrics.calibration.flags import Flag, flag_items, looks_miskeyed
 from lexigauge.psychometrics.calibration.linking import Anchor, MeasuredItems, find_drift
@@ -31,6 +32,7 @@ class Calibration:
     errors: uncertainty.StandardErrors
     fit: diagnostics.ItemFit
     key: diagnostics.KeyEvidence
+    options: OptionChoices | None
     flags: list[list[Flag]]
     abilities: Floats
     ability_errors: Floats
@@ -152,12 +154,14 @@ def _result(expectation: Expectation, state: _State, scale: Scale, drift: Floats
     if scale.origin == "population":
         covariance = uncertainty.with_scale_uncertainty(expectation, fit.estimate, state.priors, covariance)
     item_fit, answered = diagnostics.item_fit(fit.posterior), responses.lengths > 0
+    options = option_choices(responses, fit.estimate.items, state.abilities, state.ability_errors)
     return Calibration(
         measured=state.measured,
         errors=uncertainty.standard_errors(fit.posterior, fit.estimate.items, state.priors, covariance),
         fit=item_fit,
         key=state.key,
-        flags=flag_items(responses, fit.estimate.items.discrimination, state.key, item_fit, drift),
+        options=options,
+        flags=flag_items(responses, fit.estimate.items.discrimination, state.key, options, item_fit, drift),
         abilities=state.abilities,
         ability_errors=state.ability_errors,
         scale=scale,

@@ -23,6 +23,8 @@ class ResponseMatrix:
     outcome: Codes
     sitting_ids: Sequence[Any]
     item_ids: Sequence[Any]
+    choice: Codes | None = None
+    """The option chosen, or -1."""
 
     @classmethod
     def from_ids(cls, sittings: Iterable[Hashable], items: Iterable[Hashable], correct: ArrayLike) -> Self:
@@ -80,6 +82,7 @@ class ResponseMatrix:
             sitting=(np.cumsum(chosen) - 1)[self.sitting[kept]],
             item=self.item[kept],
             outcome=self.outcome[kept],
+            choice=None if self.choice is None else self.choice[kept],
             sitting_ids=[self.sitting_ids[row] for row in np.flatnonzero(chosen).tolist()],
         )
 

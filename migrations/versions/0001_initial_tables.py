@@ -215,6 +215,30 @@ def upgrade() -> None:
     op.create_index(op.f("ix_sittings_bank_pk_learner_pk"), "sittings", ["bank_pk", "learner_pk"], unique=False)
     op.create_index(op.f("ix_sittings_learner_pk"), "sittings", ["learner_pk"], unique=False)
     op.create_table(
+        "item_estimates",
+        sa.Column("version_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("item_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("answers", sa.Integer(), nullable=False),
+        sa.Column("discrimination", sa.Double(), nullable=False),
+        sa.Column("difficulty", sa.Double(), nullable=False),
+        sa.Column("guessing", sa.Double(), nullable=False),
+        sa.Column("ability_mean", sa.Double(), nullable=False),
+        sa.Column("ability_sd", sa.Double(), nullable=False),
+        sa.Column("slope_variance", sa.Double(), nullable=False),
+        sa.Column("covariance", sa.Double(), nullable=False),
+        sa.Column("intercept_variance", sa.Double(), nullable=False),
+        sa.Column("miskeyed", sa.Boolean(), nullable=False),
+        sa.Column("predicted", sa.Double(), nullable=True),
+        sa.Column("report", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("analysis", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(["item_pk"], ["items.pk"], name=op.f("fk_item_estimates_item_pk"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["version_pk"], ["model_versions.pk"], name=op.f("fk_item_estimates_version_pk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("version_pk", "item_pk", name=op.f("pk_item_estimates")),
+    )
+    op.create_index(op.f("ix_item_estimates_item_pk"), "item_estimates", ["item_pk"], unique=False)
+    op.create_table(
         "responses",
         sa.Column("sitting_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("item_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),

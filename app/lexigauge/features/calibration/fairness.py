@@ -32,7 +32,9 @@ def differential_functioning(connection: sa.Connection, bank: Bank, choice: Grou
     scale = load_scale(connection, bank, version.id)
     items = [item for item in current_items(connection, bank) if item.pk in scale.position]
     answers, learner_pks = stored_answers(connection, bank, items)
-    query = sa.select(learners.c.pk, learners.c.groups).where(among(connection, learners.c.pk, set(learner_pks.tolist())))
+    query = sa.select(learners.c.pk, learners.c.groups).where(
+        among(connection, learners.c.pk, set(learner_pks.tolist()))
+    )
     group_of = {pk: groups.get(choice.by) for pk, groups in connection.execute(query)}
     labels = [group_of.get(pk) for pk in learner_pks.tolist()]
     sizes = Counter(label for label in labels if label is not None)

@@ -16,11 +16,11 @@ from lexigauge.features.calibration.starts import starts_of
 from lexigauge.features.registry.schemas import ModelVersion
 from lexigauge.features.registry.service import active_version, get_version
 from lexigauge.kit.errors import NotFoundError
-from lexigauge.psychometrics.ranks import DISCRIMINATION, Floats
 from lexigauge.psychometrics.calibration.priors import Starts, starting_guessing
 from lexigauge.psychometrics.calibration.scales import provisional_scale
 from lexigauge.psychometrics.calibration.settings import ENOUGH_ANSWERS
 from lexigauge.psychometrics.calibration.uncertainty import difficulty_errors
+from lexigauge.psychometrics.ranks import DISCRIMINATION, Floats
 from lexigauge.psychometrics.response_model import ItemParameters
 from lexigauge.psychometrics.scoring import Integers, Mask
 

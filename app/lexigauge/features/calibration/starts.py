@@ -8,7 +8,7 @@ from lexigauge.features.banks.schemas import Item
 from lexigauge.features.word_prior.service import frequency_difficulty, prior_difficulty, reads_senses
 from lexigauge.inference.client import InferenceClient
 from lexigauge.kit.errors import LexigaugeError
-from lexigauge.kit.words import WordInSentence
+from lexigauge.ml.learner_tokens.answers import Target
 from lexigauge.psychometrics import ranks
 from lexigauge.psychometrics.calibration.priors import VAGUE_SD, Starts
 
@@ -35,20 +35,17 @@ def chances(options: Sequence[Sequence[str]]) -> ranks.Floats:
 
 def predict_from_text(inference: InferenceClient, language: str, items: Sequence[Item]) -> dict[int, float]:
     """Difficulties read from the word in its sentence. Without a model or a worker there are none."""
-    readable = {item.pk: _InSentence(item) for item in items if _has_only_text(item) and item.start is not None}
     if not reads_senses(language):
         return {}
-    targets: list[WordInSentence] = list(readable.values())
+    readable = {
+        item.pk: Target.locate(item.word, item.sentence, item.start)
+        for item in items
+        if item.word and item.sentence and _has_only_text(item)
+    }
     try:
-        return dict(zip(readable, prior_difficulty(inference, language, targets).tolist(), strict=True))
+        return dict(zip(readable, prior_difficulty(inference, language, list(readable.values())).tolist(), strict=True))
     except LexigaugeError:
         return {}
-
-
-class _InSentence:
-    def __init__(self, item: Item) -> None:
-        self.word, self.sentence, self.start = item.word or "", item.sentence or "", item.start or 0
-        self.end = self.start + len(self.word)
 
 
 def _has_only_text(item: Item) -> bool:

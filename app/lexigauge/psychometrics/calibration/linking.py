@@ -22,6 +22,7 @@ _SLOPE_RANGE = 3.0
 _DRIFT_Z = 2.8
 _SMALLEST_DRIFT = 0.3
 _SMALLEST_NEWS = 0.1
+_FEWEST_NEW_ANSWERS = 10
 _PURIFICATIONS = 6
 
 
@@ -110,7 +111,8 @@ def find_drift(old: MeasuredItems, new: MeasuredItems, link: Anchor, population:
 
     A drifted item bends the link, so the worst are left out and the rest are linked again.
     """
-    testable = (old.answers >= ENOUGH_ANSWERS) & (new.answers >= ENOUGH_ANSWERS) & (old.parameters.discrimination > 0)
+    testable = (old.answers >= ENOUGH_ANSWERS) & (new.answers - old.answers >= _FEWEST_NEW_ANSWERS)
+    testable &= old.parameters.discrimination > 0
     drifted = np.zeros(len(testable), bool)
     if link.is_population or not testable.any():
         return drifted.astype(float)

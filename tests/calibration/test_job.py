@@ -1,0 +1,249 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from lexigauge.features.access.caller import SYSTEM
+from lexigauge.features.banks.service import get_bank
+from lexigauge.features.calibration.scale import load_scale
+from tests.support.simulated_answers import answer_table, random_items, rmse, wide_csv
+
+OPTIONS = "abcd"
+
+
+def new_bank(api, language="es"):
+    api.post("/v1/banks", {"id": "b", "language": language})
+
+
+def add_answers(api, table, prefix="p", items=None):
+    api.upload("/v1/banks/b/responses/import", wide_csv(table, prefix, items))
+
+
+def calibrated(api, **options):
+    api.train("calibration", "b", **options)
+    return api.get("/v1/banks/b/calibration")
+
+
+def column(calibration, name):
+    return np.array([item[name] for item in calibration["items"]])
+
+
+def flags(calibration):
+    return {item["item"]: [flag["code"] for flag in item["flags"]] for item in calibration["items"] if item["flags"]}
+
+
+def scale_of(api, *version):
+    with api.database.read() as connection:
+        return load_scale(connection, get_bank(connection, SYSTEM, "b"), *version)
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def truth(api, random):
+    """A bank of 20 items with 400 learners' answers."""
+    items = random_items(random, 20)
+    new_bank(api)
+    add_answers(api, answer_table(random, random.normal(size=400), items))
+    return items
+
+
+@pytest.mark.storage
+def test_the_job_matches_r_mirt(api, datasets):
+    new_bank(api)
+    api.upload("/v1/banks/b/responses/import", (datasets / "irt/sat12.csv").read_bytes())
+    expected = json.loads((datasets / "irt/sat12_2pl.json").read_text())
+    result = calibrated(api, prior="none")
+    assert result["log_likelihood"] == pytest.approx(expected["loglik"], abs=0.01)
+    found = {item["item"]: item for item in result["items"]}
+    for item in expected["items"]:
+        ours = found[item["item"]]
+        assert (ours["discrimination"], ours["intercept"]) == pytest.approx((item["a"], item["d"]), abs=0.01)
+        assert ours["difficulty"] == pytest.approx(item["b"], rel=0.01, abs=0.01)
+
+
+@pytest.mark.parametrize("model", ["rasch", "1pl", "2pl", "3pl"])
+def test_a_second_job_on_the_same_answers_changes_nothing(api, truth, model):
+    first, second = calibrated(api, model=model), calibrated(api)
+    assert (second["version"], second["model"], second["linked_items"]) == (first["version"] + 1, model, 20)
+    for name in ("discrimination", "difficulty", "guessing"):
+        assert column(second, name) == pytest.approx(column(first, name), abs=1e-4)
+
+
+def test_what_cannot_succeed_is_refused_before_it_is_queued(api):
+    new_bank(api)
+    api.get("/v1/banks/b/calibration", expect=404)
+    for options, cause in (({}, "no answers"), ({"model": "4pl"}, "model"), ({"model": "2pl", "guessing": 0.2}, "3pl")):
+        refusal = api.post("/v1/jobs", {"kind": "calibration", "bank": "b", "options": options}, expect=422)
+        assert cause in refusal["detail"]
+
+
+def test_a_stronger_cohort_leaves_earlier_abilities_where_they_were(api, truth, random):
+    def abilities():
+        return np.array([api.get(f"/v1/banks/b/learners/p{n}/report")["ability"]["theta"] for n in range(40)])
+
+    first, before = calibrated(api), abilities()
+    add_answers(api, answer_table(random, random.normal(1, 1, 400), truth), "q")
+    second = calibrated(api)
+    assert second["version"] > first["version"]
+    assert second["ability_mean"] == pytest.approx(0.5, abs=0.1)
+    assert np.abs(abilities() - before).mean() < 0.05
+    assert (scale_of(api).prior_mean, scale_of(api).prior_sd) == pytest.approx((0, 1), abs=1e-3)
+
+
+def test_an_older_version_can_be_loaded_and_rolled_back_to(api, truth, random):
+    first = calibrated(api)
+    add_answers(api, answer_table(random, random.normal(size=100), truth), "q")
+    assert not np.allclose(column(calibrated(api), "difficulty"), column(first, "difficulty"))
+    assert scale_of(api, first["version"]).items.difficulty == pytest.approx(column(first, "difficulty"))
+    assert scale_of(api, None).provisional
+    assert api.get("/v1/banks/b/calibration", version=first["version"]) == first
+    api.post("/v1/models/rollback", {"kind": "calibration", "scope": "b"})
+    assert scale_of(api).version_id == first["version"]
+
+
+def test_a_clearly_worse_model_is_stored_but_not_made_active(api, random):
+    items = replace(random_items(random, 20), discrimination=np.tile([0.5, 3.0], 10))
+    new_bank(api)
+    add_answers(api, answer_table(random, random.normal(size=500), items))
+    first = calibrated(api)
+    add_answers(api, answer_table(random, random.normal(size=600), items), "q")
+    assert calibrated(api, model="1pl")["version"] == first["version"]
+
+
+def test_provisional_difficulty_comes_from_the_best_source_there_is(api):
+    new_bank(api)
+    rows = (
+        "item,word,rank,difficulty\ngiven,casa,9000,-0.7\nranked,casa,4000,\ncommon,casa,,\nrare,alfeñique,,\nbare,,,\n"
+    )
+    api.upload("/v1/banks/b/items/import", rows)
+    scale = scale_of(api)
+    difficulty = dict(zip(scale.item_ids, scale.items.difficulty, strict=True))
+    assert (difficulty["given"], difficulty["ranked"], difficulty["bare"]) == (-0.7, 0, 0)
+    assert difficulty["common"] < 0 < difficulty["rare"]
+    assert scale.provisional
+    assert api.get("/v1/banks/b/items/given/analysis")["provisional"]
+
+
+def test_a_new_item_counts_little_and_graduates_with_its_answers(api, truth, random):
+    calibrated(api)
+    api.post("/v1/banks/b/items", {"id": "i20", "word": "alfeñique"})
+    scale = scale_of(api)
+    assert not scale.calibrated[-1]
+    assert scale.difficulty_se[-1] > 2 * np.median(scale.difficulty_se)
+    assert flags(api.get("/v1/banks/b/calibration")) == {"i20": ["few_answers"]}
+    grown = truth[[*range(20), 0]]
+    add_answers(api, answer_table(random, random.normal(size=150), grown), "q")
+    assert not calibrated(api)["items"][-1]["provisional"]
+    assert scale_of(api).items.difficulty[-1] == pytest.approx(truth.difficulty[0], abs=0.5)
+
+
+@pytest.mark.pretrained
+def test_the_job_predicts_a_new_english_items_difficulty_from_its_sentence(api, random):
+    new_bank(api, "en")
+    add_answers(api, answer_table(random, random.normal(size=40), random_items(random, 10)))
+    rows = (
+        "item,word,sentence\nx,harvest,The harvest was good this year.\ny,harvest,Surgeons harvest the graft first.\n"
+    )
+    api.upload("/v1/banks/b/items/import", rows)
+    assert len(set(scale_of(api).items.difficulty[-2:])) == 1
+    calibrated(api)
+    assert len(set(scale_of(api).items.difficulty[-2:])) == 2
+
+
+@pytest.fixture
+def miskeyed(api, random):
+    """Option a is right throughout, but the key of i0 says b."""
+    items = random_items(random, 15, guessing=0.25)
+    items.difficulty[0] = 0
+    new_bank(api)
+    keys = "".join(f"i{n},a|b|c|d,{'a' if n else 'b'}\n" for n in range(15))
+    api.upload("/v1/banks/b/items/import", "item,options,answer\n" + keys)
+    right = answer_table(random, random.normal(size=500), items)
+    chosen = np.where(right == 1, 0, random.integers(1, 4, right.shape))
+    rows = "".join(f"p{learner},i{item},{OPTIONS[choice]}\n" for (learner, item), choice in np.ndenumerate(chosen))
+    api.upload("/v1/banks/b/responses/import", "learner,item,chosen\n" + rows)
+
+
+@pytest.mark.storage
+@pytest.mark.usefixtures("miskeyed")
+def test_a_miskeyed_item_is_quarantined_until_its_key_is_mended(api):
+    result = calibrated(api)
+    assert flags(result) == {"i0": ["miskeyed"]}
+    assert result["items"][0]["discrimination"] < 0
+    analysis = api.get("/v1/banks/b/items/i0/analysis")
+    assert analysis["status"] == "quarantined"
+    assert "option 1" in analysis["status_reason"]
+    assert max(analysis["options"], key=lambda use: use["mean_ability"])["option"] == "a"
+    assert sum(use["answers"] for use in analysis["options"]) == 500
+    assert sum(point["answers"] for point in analysis["observed"]) == pytest.approx(500, abs=1)
+    assert not scale_of(api).selectable[0]
+    assert not scale_of(api).scored[0]
+
+    api.patch("/v1/banks/b/items/i0", {"answer": "a"})
+    mended = scale_of(api)
+    assert (mended.selectable[0], mended.scored[0], mended.calibrated[0]) == (True, True, False)
+    result = calibrated(api)
+    assert (flags(result), result["linked_items"]) == ({}, 14)
+
+
+@pytest.mark.usefixtures("miskeyed")
+def test_an_admins_release_outlasts_later_calibrations(api):
+    calibrated(api, model="rasch")
+    assert api.get("/v1/banks/b/items/i0")["status"] == "quarantined"
+    api.as_role("teacher").post("/v1/banks/b/items/i0/decision", {"decision": "release"}, expect=403)
+    api.post("/v1/banks/b/items/i0/decision", {"decision": "release"})
+    assert calibrated(api)["items"][0]["status"] == "released"
+    assert scale_of(api).selectable[0]
+    api.post("/v1/banks/b/items/i1/decision", {"decision": "quarantine", "reason": "leaked"})
+    assert not scale_of(api).selectable[1]
+
+
+def test_few_answers_never_quarantine(api, random):
+    table = answer_table(random, random.normal(size=15), random_items(random, 30))
+    table[:, 0] = table[:, 1:].sum(axis=1) < np.median(table[:, 1:].sum(axis=1))
+    new_bank(api)
+    add_answers(api, table)
+    assert flags(calibrated(api))["i0"] == ["miskeyed", "few_answers"]
+    assert scale_of(api).selectable.all()
+
+
+def test_each_sitting_has_an_ability_of_its_own(api, random):
+    items, theta = random_items(random, 20), random.normal(size=300)
+    new_bank(api)
+    for date, gain in (("2026-01-10", -0.8), ("2026-06-10", 0.8)):
+        api.upload(
+            f"/v1/banks/b/responses/import?date={date}", wide_csv(answer_table(random, 0.6 * theta + gain, items))
+        )
+    result = calibrated(api)
+    assert result["sittings"] == 600
+    assert rmse(column(result, "discrimination"), items.discrimination) < 0.2
+
+
+@pytest.mark.storage
+def test_a_biased_item_is_told_apart_from_a_weaker_group(api, random):
+    items = random_items(random, 20)
+    biased = replace(items, difficulty=items.difficulty + 1.0 * (np.arange(20) == 3))
+    new_bank(api)
+    for language, mean, asked in (("es", 0.4, items), ("ko", -0.4, biased)):
+        add_answers(api, answer_table(random, random.normal(mean, 1, 250), asked), language)
+        for n in range(250):
+            api.patch(f"/v1/learners/{language}{n}", {"groups": {"first_language": language}})
+    calibrated(api)
+    spanish, korean = api.get("/v1/banks/b/dif", by="first_language")["groups"]
+    assert spanish["ability_mean"] - korean["ability_mean"] > 0.5
+    assert [(item["item"], item["harder_by"] > 0) for item in korean["items"] if item["flagged"]] == [("i3", True)]
+    assert '"age"' in api.get("/v1/banks/b/dif", expect=422, by="age")["detail"]
+
+
+def test_py_irt_results_are_placed_on_the_banks_scale(api, truth):
+    pytest.importorskip("py_irt")
+    ours, theirs = calibrated(api), calibrated(api, engine="py-irt")
+    assert (theirs["engine"], theirs["linked_items"]) == ("py-irt", 20)
+    assert theirs["ability_sd"] == pytest.approx(1, abs=0.05)
+    assert rmse(column(theirs, "difficulty"), column(ours, "difficulty")) < 0.15
+    assert rmse(column(theirs, "discrimination"), column(ours, "discrimination")) < 0.2

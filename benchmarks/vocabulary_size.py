@@ -1,7 +1,7 @@
 """Vocabulary size of simulated learners, on a bank whose difficulties are known from frequency alone.
 
-Each simulated world has 20,000 lemmas, whose true difficulties scatter around what their ranks predict, and a bank of 50
-from each band. A learner's true size is the sum of their chances of knowing each lemma.
+Each simulated world has 20,000 lemmas, whose true difficulties scatter around what their ranks predict, and a bank of
+50 from each band. A learner's true size is the sum of their chances of knowing each lemma.
 """
 
 from dataclasses import replace

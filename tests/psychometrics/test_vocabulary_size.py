@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+
+from benchmarks.vocabulary_size import World, compare_designs, guessers_and_abstainers, sizes_without_knowledge
+from lexigauge.psychometrics import ranks
+from lexigauge.psychometrics.vocabulary_size import Size
+
+
+def pooled(worlds, **truth):
+    runs = [compare_designs(World(seed, **truth), 150) for seed in range(worlds)]
+    return [{name: np.concatenate([run[part][name] for run in runs]) for name in runs[0][part]} for part in (0, 1)]
+
+
+def test_adaptive_tests_are_as_good_as_longer_fixed_ones():
+    """The bounds leave room for the noise of 600 learners; the benchmark has the figures."""
+    errors, covers = pooled(4)
+    rms = {name: np.sqrt(np.mean(values**2)) for name, values in errors.items()}
+    assert rms["30 adaptive"] < 0.72 * rms["60 fixed, count x multiplier"]
+    assert rms["40 adaptive"] < 1.08 * rms["60 fixed"]
+    assert 0.85 <= covers["40 adaptive"].mean() <= 0.965
+
+
+@pytest.mark.parametrize("steepness", [2 / 3, 4 / 3])
+def test_intervals_survive_a_slope_that_is_a_third_off(steepness):
+    assert pooled(3, steepness=steepness)[1]["40 adaptive"].mean() >= 0.8
+
+
+def test_knowing_nothing_gives_a_small_size():
+    abstaining, *guessing = sizes_without_knowledge(World(0), 30).values()
+    assert abstaining.max() < 500
+    assert all(np.median(sizes) < 1500 for sizes in guessing)
+
+
+def test_guessers_and_abstainers_get_the_same_size():
+    guessers, abstainers = guessers_and_abstainers(World(0), 4000, 200)
+    assert guessers == pytest.approx(abstainers, rel=0.1)
+
+
+def test_the_curve_follows_the_bank_onto_another_scale():
+    rank = np.arange(10.0, 20_000, 20)
+    difficulty, ones = ranks.difficulty_from_rank(rank), np.ones(len(rank))
+    curve = ranks.fit_rank_curve(rank, ranks.DISCRIMINATION * ones, difficulty, ranks.SCATTER * ones)
+    moved = ranks.fit_rank_curve(rank, ranks.DISCRIMINATION * ones / 2, 2 * difficulty + 1, 2 * ranks.SCATTER * ones)
+    assert vars(curve) == pytest.approx(vars(ranks.RankCurve()))
+    assert moved.probability_known(2.0, rank) == pytest.approx(curve.probability_known(0.5, rank), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("mastery", "level"),
+    [([0.2] * 20, "A1"), ([0.52] * 5, "A2"), ([0.7] * 9, "B2"), ([0.95] * 5, "C2"), ([1] * 4, None)],
+)
+def test_the_cefr_level_rests_on_the_first_five_bands(mastery, level):
+    assert Size(0, 0, 0, np.array(mastery)).english_cefr_level == level

@@ -1,0 +1,1 @@
+"""What teachers and front-ends read about a learner or a class."""

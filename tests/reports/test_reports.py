@@ -1,0 +1,149 @@
+import csv
+import io
+import json
+
+import openpyxl
+import pytest
+import sqlalchemy as sa
+
+from lexigauge.features.sessions import abilities
+from tests.support.taking import answer, finish, make_bank, report, start
+
+CLASS_REPORT = "/v1/banks/words/classes/7b/report"
+
+
+def record(api, knows_below, date="2025-03-01", items=range(30)):
+    """`knows_below` gives each learner's first unknown item."""
+    rows = [f"{learner},i{n},{int(n < limit)}" for learner, limit in knows_below.items() for n in items]
+    api.upload(f"/v1/banks/words/responses/import?date={date}", "\n".join(["learner,item,correct", *rows]))
+
+
+@pytest.mark.storage
+def test_current_ability_rests_on_the_latest_sitting_and_real_change_is_told(api):
+    make_bank(api, size=60)
+    for date, knows_below in (("2025-06-01", 46), ("2025-01-01", 12), ("2025-03-01", 45)):
+        record(api, {"ana": knows_below}, date, range(60))
+    result = report(api)
+    first, second, third = result["history"]
+    assert [sitting["started_at"][:7] for sitting in result["history"]] == ["2025-01", "2025-03", "2025-06"]
+    assert (result["answers"], result["ability"]) == (180, third["ability"])
+    assert first["ability"]["theta"] < -1 < 1 < second["ability"]["theta"]
+    assert (first["change"], second["change"]["exceeds_error"], third["change"]["exceeds_error"]) == (None, True, False)
+    assert result["growth"]["exceeds_error"]
+    assert result["percentile"] > 80
+    assert (result["embedding_ability"], result["vocabulary_size"]) == (None, None)
+
+
+def test_new_answers_and_a_corrected_key_count_at_once(api):
+    make_bank(api)
+    state = start(api)
+    before = report(api)
+    assert (before["answers"], before["percentile"], before["history"]) == (0, None, [])
+    answer(api, state, choice=state["item"]["options"].index("one"))
+    wrong = report(api)
+    api.patch(f"/v1/banks/words/items/{state['item']['id']}", {"answer": "one"})
+    assert wrong["answers"] == 1
+    assert wrong["ability"]["theta"] < before["ability"]["theta"] < report(api)["ability"]["theta"]
+
+
+@pytest.mark.parametrize("name", ["lsat6", "lsat7"])
+def test_abilities_match_r_mirt(api, datasets, name):
+    table = (datasets / f"irt/{name}.csv").read_text()
+    api.post("/v1/banks", {"id": "words", "language": "en"})
+    api.upload("/v1/banks/words/responses/import", table)
+    api.train("calibration", "words", model="2pl", prior="none")
+    learner_of = {"".join(pattern): learner for learner, *pattern in csv.reader(table.splitlines()[1:])}
+    for expected in json.loads((datasets / f"irt/{name}_2pl.json").read_text())["eap"]:
+        ability = report(api, learner_of[expected["pattern"]])["ability"]
+        assert (ability["theta"], ability["se"]) == pytest.approx((expected["eap"], expected["se"]), abs=0.01)
+
+
+def test_a_ranked_bank_gives_a_size_that_atypical_senses_do_not_move(api):
+    make_bank(api, size=60, ranked=True, fields=lambda n: {"sense": "atypical" if n % 3 == 0 else "typical"})
+    record(api, {"ana": 42, "ben": 42}, items=[n for n in range(60) if n % 3])
+    record(api, {"ben": 0}, items=range(0, 60, 3))
+    ana, ben = report(api, "ana"), report(api, "ben")
+    size = ana["vocabulary_size"]
+    assert (ben["sittings"], ben["vocabulary_size"]) == (1, size)
+    assert ben["ability"]["theta"] < ana["ability"]["theta"]
+    assert 2000 < size["low"] < size["estimate"] < size["high"] < 9000
+    known = [band["known"] for band in size["bands"]]
+    assert known == sorted(known, reverse=True)
+    assert 1000 * sum(known) == pytest.approx(size["estimate"], rel=0.05)
+    assert size["cefr"] in ("B1", "B2")
+
+
+def test_a_finished_session_and_the_report_give_one_size(api):
+    make_bank(api, size=90, ranked=True)
+    state, _ = finish(api, start(api, max_items=20), knows_below=70)
+    assert state["result"]["vocabulary_size"] == report(api)["vocabulary_size"]
+    assert report(api)["doubts"] == ["rapid_guessing"]
+
+
+@pytest.mark.storage
+def test_a_class_report_agrees_with_each_learners_own(api, monkeypatch):
+    make_bank(api, ranked=True)
+    record(api, {"all": 30, "none": 0, "half": 15})
+    record(api, {"half": 20}, "2025-05-01")
+    api.post("/v1/classes", {"id": "7b", "learners": ["all", "none", "half"], "names": ["Absent"]})
+    monkeypatch.setattr(abilities, "_CHUNK_COST", 50)
+    result = api.get(CLASS_REPORT)
+    rows = {row["learner"]: row for row in result["learners"]}
+    for learner, row in rows.items():
+        own = report(api, learner)
+        assert (row["answers"], row["vocabulary_size"]) == (own["answers"], own["vocabulary_size"])
+        assert row["ability"] == pytest.approx(own["ability"])
+    assert rows["none"]["percentile"] < rows["half"]["percentile"] < rows["all"]["percentile"]
+    assert result["summary"]["tested"] == 3
+    assert result["summary"]["median_vocabulary_size"] == rows["half"]["vocabulary_size"]["estimate"]
+
+
+def test_spreadsheets_hold_the_same_figures_and_names_stay_text(api):
+    make_bank(api, ranked=True)
+    record(api, {"007": 20})
+    api.post("/v1/classes", {"id": "7b", "learners": ["007"], "names": ["=1+1"]})
+    theta = round(report(api, "007")["ability"]["theta"], 3)
+    tested, absent = csv.DictReader(io.StringIO(api.request("GET", f"{CLASS_REPORT}?format=csv").text))
+    assert (tested["learner"], float(tested["theta"]), absent["theta"]) == ("007", theta, "")
+    assert not absent["name"].startswith("=")
+    workbook = openpyxl.load_workbook(io.BytesIO(api.request("GET", f"{CLASS_REPORT}?format=xlsx").content))
+    header, *rows = workbook.active.iter_rows()
+    tested, absent = ({name.value: cell for name, cell in zip(header, row, strict=True)} for row in rows)
+    assert (tested["learner"].value, tested["theta"].value) == ("007", theta)
+    assert (absent["name"].value, absent["name"].data_type) == ("=1+1", "s")
+
+
+@pytest.mark.parametrize("format", ["json", "csv", "xlsx"])
+def test_an_empty_class_on_an_empty_bank_has_a_report(api, format):
+    api.post("/v1/banks", {"id": "words", "language": "en"})
+    api.post("/v1/classes", {"id": "7b"})
+    assert api.request("GET", f"{CLASS_REPORT}?format={format}").status_code == 200
+
+
+def test_a_larger_class_takes_no_more_queries(api):
+    make_bank(api, ranked=True)
+    record(api, {f"p{n}": n for n in range(30)})
+    api.post("/v1/classes", {"id": "7b", "learners": ["p0"]})
+    api.get(CLASS_REPORT)
+    counts = []
+
+    def count(*_):
+        counts[-1] += 1
+
+    for size in (2, 30):
+        api.post("/v1/classes/7b/learners", {"learners": [f"p{n}" for n in range(size)]})
+        counts.append(0)
+        sa.event.listen(api.database._reader, "before_cursor_execute", count)
+        api.get(CLASS_REPORT)
+        sa.event.remove(api.database._reader, "before_cursor_execute", count)
+    assert 0 < counts[0] == counts[1]
+
+
+def test_a_teacher_reads_only_their_own_learners(api):
+    make_bank(api)
+    record(api, {"ana": 10})
+    api.post("/v1/classes", {"id": "7b", "learners": ["ana"]})
+    teacher = api.as_role("teacher")
+    report(teacher, expect=404)
+    teacher.get(CLASS_REPORT, expect=404)
+    api.as_role("tutor").get(CLASS_REPORT, expect=403)

@@ -256,3 +256,59 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("sitting_pk", "item_pk", "repeat", name=op.f("pk_responses")),
         sqlite_with_rowid=False,
     )
+    op.create_table(
+        "sessions",
+        sa.Column("pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("sitting_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("bank_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("token_digest", sa.Text(), nullable=True),
+        sa.Column("token_expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("version", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
+        sa.Column("rules", sa.Text(), nullable=False),
+        sa.Column("shuffle_key", sa.Text(), nullable=False),
+        sa.Column("previous_theta", sa.Double(), nullable=True),
+        sa.Column("previous_se", sa.Double(), nullable=True),
+        sa.Column("seen", sa.LargeBinary(), nullable=False),
+        sa.Column("shown", sa.LargeBinary(), nullable=False),
+        sa.Column("stop", sa.SmallInteger(), nullable=False),
+        sa.Column("stepped_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["bank_pk"], ["banks.pk"], name=op.f("fk_sessions_bank_pk"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["sitting_pk"], ["sittings.pk"], name=op.f("fk_sessions_sitting_pk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("pk", name=op.f("pk_sessions")),
+        sa.UniqueConstraint("id", name=op.f("uq_sessions_id")),
+        sa.UniqueConstraint("sitting_pk", name=op.f("uq_sessions_sitting_pk")),
+    )
+    op.create_index(op.f("ix_sessions_bank_pk_pk"), "sessions", ["bank_pk", "pk"], unique=False)
+    op.create_index(op.f("ix_sessions_token_digest"), "sessions", ["token_digest"], unique=False)
+    op.create_table(
+        "personal_links",
+        sa.Column("pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("class_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("bank_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("learner_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=True),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("rules", sa.Text(), nullable=False),
+        sa.Column("session_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
+        sa.ForeignKeyConstraint(["bank_pk"], ["banks.pk"], name=op.f("fk_personal_links_bank_pk"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["class_pk"], ["classes.pk"], name=op.f("fk_personal_links_class_pk"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["learner_pk"], ["learners.pk"], name=op.f("fk_personal_links_learner_pk"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["session_pk"], ["sessions.pk"], name=op.f("fk_personal_links_session_pk"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("pk", name=op.f("pk_personal_links")),
+        sa.UniqueConstraint(
+            "class_pk", "bank_pk", "learner_pk", name=op.f("uq_personal_links_class_pk_bank_pk_learner_pk")
+        ),
+        sa.UniqueConstraint("digest", name=op.f("uq_personal_links_digest")),
+    )
+    op.create_index(op.f("ix_personal_links_learner_pk"), "personal_links", ["learner_pk"], unique=False)
+    op.create_index(op.f("ix_personal_links_session_pk"), "personal_links", ["session_pk"], unique=False)

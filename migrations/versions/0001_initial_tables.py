@@ -69,6 +69,21 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "passages",
+        sa.Column("pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("pk", name=op.f("pk_passages")),
+        sa.UniqueConstraint("id", name=op.f("uq_passages_id")),
+    )
+    op.create_table(
+        "synonym_sets",
+        sa.Column("pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("words", sa.JSON(none_as_null=True), nullable=False),
+        sa.PrimaryKeyConstraint("pk", name=op.f("pk_synonym_sets")),
+    )
+    op.create_table(
         "class_members",
         sa.Column("class_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("learner_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -179,6 +194,7 @@ def upgrade() -> None:
         postgresql_where=sa.text("active"),
     )
     op.create_table(
+<<<<<<< Updated upstream
         "retraining_rules",
         sa.Column("pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
@@ -195,6 +211,17 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("pk", name=op.f("pk_retraining_rules")),
         sa.UniqueConstraint("kind", "scope", name=op.f("uq_retraining_rules_kind_scope")),
+=======
+        "passage_statements",
+        sa.Column("passage_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("truth", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["passage_pk"], ["passages.pk"], name=op.f("fk_passage_statements_passage_pk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("passage_pk", "id", name=op.f("pk_passage_statements")),
+>>>>>>> Stashed changes
     )
     op.create_table(
         "sittings",

@@ -10,11 +10,10 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from lexigauge.kit.default_models import DEFAULT_NLI_MODEL
 from lexigauge.kit.errors import InvalidInputError
 
 CommaSeparated = Annotated[list[str], NoDecode]
-
-DEFAULT_NLI_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 
 
 class Settings(BaseSettings):

@@ -1,0 +1,1 @@
+"""Judging statements against a passage."""

@@ -194,7 +194,17 @@ def upgrade() -> None:
         postgresql_where=sa.text("active"),
     )
     op.create_table(
-<<<<<<< Updated upstream
+        "passage_statements",
+        sa.Column("passage_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("truth", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["passage_pk"], ["passages.pk"], name=op.f("fk_passage_statements_passage_pk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("passage_pk", "id", name=op.f("pk_passage_statements")),
+    )
+    op.create_table(
         "retraining_rules",
         sa.Column("pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
@@ -211,17 +221,6 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("pk", name=op.f("pk_retraining_rules")),
         sa.UniqueConstraint("kind", "scope", name=op.f("uq_retraining_rules_kind_scope")),
-=======
-        "passage_statements",
-        sa.Column("passage_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("id", sa.Text(), nullable=False),
-        sa.Column("text", sa.Text(), nullable=False),
-        sa.Column("truth", sa.Boolean(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["passage_pk"], ["passages.pk"], name=op.f("fk_passage_statements_passage_pk"), ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("passage_pk", "id", name=op.f("pk_passage_statements")),
->>>>>>> Stashed changes
     )
     op.create_table(
         "sittings",

@@ -97,6 +97,30 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_class_members_learner_pk"), "class_members", ["learner_pk"], unique=False)
     op.create_table(
+        "essays",
+        sa.Column("pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("learner_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
+        sa.Column("language", sa.Text(), nullable=False),
+        sa.Column("written", sa.Date(), nullable=True),
+        sa.Column("prompt", sa.Text(), nullable=True),
+        sa.Column("level", sa.Text(), nullable=True),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("score", sa.Double(), nullable=True),
+        sa.Column("scored_by", sa.Text(), nullable=True),
+        sa.Column("learned", sa.Text(), nullable=True),
+        sa.Column("profile", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["learner_pk"], ["learners.pk"], name=op.f("fk_essays_learner_pk"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("pk", name=op.f("pk_essays")),
+        sa.UniqueConstraint("digest", name=op.f("uq_essays_digest")),
+        sa.UniqueConstraint("id", name=op.f("uq_essays_id")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_essays_language"), "essays", ["language"], unique=False)
+    op.create_index(op.f("ix_essays_learner_pk"), "essays", ["learner_pk"], unique=False)
+    op.create_table(
         "imports",
         sa.Column("pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("bank_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),

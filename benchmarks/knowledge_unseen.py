@@ -19,9 +19,9 @@ from lexigauge.ml.learner_tokens.settings import DEFAULT_ENCODER, Settings
 STRONGER_BASELINE = "ability_frequency_length"
 
 
-def predict_split(answers, part, settings, judged):
-    """Each model's chances for one part of a split. Only the training part is learned from, or validated on."""
-    training, unseen = answers[part == "train"], answers[part == judged]
+def predict_split(answers, part, settings, learned, judged):
+    """Each model's chances for one part of a split. Training holds out validation sentences of its own."""
+    training, unseen = answers[np.isin(part, learned) & (part != judged)], answers[part == judged]
     started = time.process_time()
     fitted = recipes.train(training, settings, best_device())
     print(f"trained in {time.process_time() - started:.0f} s of CPU: {fitted.metrics}", flush=True)
@@ -64,10 +64,14 @@ def main():
     parser.add_argument("--splits", type=int, nargs="+", default=[0, 2, 4])
     parser.add_argument("--epochs", type=int)
     parser.add_argument("--part", default="test", choices=["test", "val"], help="choose settings on split 0's val")
+    parser.add_argument("--learn-from", nargs="+", default=["train"], choices=["train", "val"])
     options = parser.parse_args()
     answers, parts = lexcomspal2.load()
     settings = Settings("es", options.encoder, options.recipe, options.epochs)
-    report([predict_split(answers, parts[split], settings, options.part) for split in options.splits], options.recipe)
+    report(
+        [predict_split(answers, parts[split], settings, options.learn_from, options.part) for split in options.splits],
+        options.recipe,
+    )
 
 
 if __name__ == "__main__":

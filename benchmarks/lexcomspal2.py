@@ -1,6 +1,5 @@
 """LexComSpaL2 (Degraeuwe & Goethals 2024): 26 learners of Spanish by 2,240 words in 200 sentences."""
 
-import numpy as np
 import polars as pl
 
 from benchmarks.common import datasets
@@ -18,8 +17,3 @@ def load():
     targets = [Target.locate(word, text, int(start)) for word, text, start in items["word", "sentence", "start"].rows()]
     answers = Answers.of(targets, rows["learner"].rank("dense") - 1, rows["target"], rows["correct"].cast(int))
     return answers, [rows[f"split{split}"].to_numpy() for split in range(10)]
-
-
-def ability_correlation(fitted):
-    right = np.bincount(fitted.answers.learner, fitted.answers.correct) / np.bincount(fitted.answers.learner)
-    return np.corrcoef(fitted.components.scores(fitted.vectors)[:, 0], np.log(right / (1 - right)))[0, 1]

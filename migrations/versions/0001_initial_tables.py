@@ -289,6 +289,33 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_item_estimates_item_pk"), "item_estimates", ["item_pk"], unique=False)
     op.create_table(
+        "item_terms",
+        sa.Column("version_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("item_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("terms", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["item_pk"], ["items.pk"], name=op.f("fk_item_terms_item_pk"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["version_pk"], ["model_versions.pk"], name=op.f("fk_item_terms_version_pk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("version_pk", "item_pk", name=op.f("pk_item_terms")),
+    )
+    op.create_index(op.f("ix_item_terms_item_pk"), "item_terms", ["item_pk"], unique=False)
+    op.create_table(
+        "learner_vectors",
+        sa.Column("version_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("learner_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.Column("stamp", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["learner_pk"], ["learners.pk"], name=op.f("fk_learner_vectors_learner_pk"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["version_pk"], ["model_versions.pk"], name=op.f("fk_learner_vectors_version_pk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("version_pk", "learner_pk", name=op.f("pk_learner_vectors")),
+    )
+    op.create_index(op.f("ix_learner_vectors_learner_pk"), "learner_vectors", ["learner_pk"], unique=False)
+    op.create_table(
         "responses",
         sa.Column("sitting_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("item_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),

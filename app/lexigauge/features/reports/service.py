@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from lexigauge.features.banks.schemas import Bank
 from lexigauge.features.classes.schemas import SchoolClass
 from lexigauge.features.classes.service import members_of
+from lexigauge.features.knowledge.embeddings import embedding_abilities
 from lexigauge.features.learners.schemas import Learner
 from lexigauge.features.reports.schemas import (
     AbilityChange,
@@ -70,7 +71,7 @@ def _standings(
     pks = [learner.pk for learner in learners]
     history = load_history(connection, instrument.bank, pks)
     scored, answers = score_history(instrument, history, detail), history.answers_of_learners()
-    embeddings: dict[int, float] = {}
+    embeddings = embedding_abilities(connection, instrument.bank, pks)
     standings = [
         _standing(instrument, learner, scored.get(pk, []), answers.get(pk, 0), embeddings.get(pk))
         for learner, pk in zip(learners, pks, strict=True)

@@ -22,12 +22,19 @@ def frequency_features(words: Sequence[str], language: str) -> Floats:
     distinct, row = np.unique(np.array(words, dtype=object), return_inverse=True)
     forms = distinct.tolist()
     lemmas = [lemma(form, language) for form in forms]
+    commonness = np.log(2000 / word_ranks(forms, language))[:, None]
+    of_form = word_features(forms, language)
+    family = np.array([[_family_frequency(word, share, language) for share in _STEM_SHARES] for word in lemmas])
     columns = (
         np.ones(len(forms)),
-        np.log(2000 / word_ranks(forms, language)),
-        word_features(forms, language),
+        commonness,
+        of_form,
         word_features(lemmas, language),
-        [[_family_frequency(word, share, language) for share in _STEM_SHARES] for word in lemmas],
+        family,
+        # The effect of commonness may bend at either end, and depend on length and family.
+        (commonness - 1).clip(min=0),
+        (commonness + 1).clip(max=0),
+        commonness * np.c_[of_form[:, 1], family[:, 0]],
     )
     return np.column_stack(columns).astype(np.float32)[row]
 

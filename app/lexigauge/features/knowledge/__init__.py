@@ -1,0 +1,1 @@
+"""Who knows which word in which sentence, and ability read from learner vectors."""

@@ -45,8 +45,11 @@ def read_answer_file(path: Path, keys: pl.DataFrame | None = None, *, encoding: 
 
 def _is_long(table: Table) -> bool:
     if "item" not in table:
-        if "correct" in table and len(table.headers) <= 3 and table.text("learner").is_duplicated().any():
-            table.require("learner", "item")
+        # A long file whose item column has another name must not pass for a wide one with an item "correct".
+        if any(header.casefold() in _RESULTS[:2] for header in table.headers) and (
+            len(table.headers) <= 4 or table.text("learner").drop_nulls().is_duplicated().any()
+        ):
+            table.require("item")
         return False
     # In a wide file, "item", "question" and "answer" can be words under test.
     named_long = any(header.casefold() in _RESULTS[:3] for header in table.headers)

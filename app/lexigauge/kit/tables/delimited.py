@@ -12,7 +12,7 @@ from lexigauge.kit.errors import InvalidInputError
 from lexigauge.kit.tables.header import SEARCHED_ROWS, ColumnNames
 from lexigauge.kit.tables.limits import TableLimits
 
-_SEPARATOR_LINE = re.compile(r'"?sep=([ -~\t])"?[,;\t]*(?=\n)', re.IGNORECASE)
+_SEPARATOR_LINE = re.compile(r'"?sep=([ -~\t])"?[,;\t]*\n', re.IGNORECASE)
 _HEAD_CHARACTERS = 500_000
 _CHUNK_ROWS = 2_000
 
@@ -30,7 +30,7 @@ def read_delimited(text: str, usual_separator: str, names: ColumnNames, limits: 
     with suppress(_QuotingError):
         grid = _read_quoted(text, separator, limits)
         swallowed_rows = pl.any_horizontal(pl.all().str.contains(r"(?s)\t.*\n|\n.*\t")).any()
-        if not grid.select(swallowed_rows).item():
+        if text.startswith('"') or not grid.select(swallowed_rows).item():
             return grid
     return _read_unquoted(text, separator, limits)
 

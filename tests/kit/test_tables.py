@@ -48,6 +48,7 @@ def column(reader, *cells):
         ("text/csv", "item\tfirstWord\r007\te\u0301, b\rNA\t7\r", [2, 3]),
         ("text/csv", "sep=|\nitem|first word\n007|é, b\nNA|7", [2, 3]),
         ("text/csv", 'Unit 3, week 2\nItem:,all\n\n"item", "first word", x, y, z,\n 007 , "é, b",\nNA, 7,', [5, 6]),
+        ("text/csv", "```csv\nitem;first word\n007;é, b\nNA;7\n```\n", [3, 4]),
         ("text/csv; charset=utf-16", "item;first word\n007;é, b\nNA;7".encode("utf-16"), [2, 3]),
         ("a.jsonl", '{"item": "007", "first word": "é, b"}\n\n{"first word": 7.0, "item": "NA"}', [1, 3]),
         ("a.json", '[\n{"item": "007", "first word": "é, b"},\n{"item": "NA", "first word": 7}]', [1, 2]),
@@ -116,7 +117,7 @@ def utc(*parts):
 @pytest.mark.parametrize(
     ("reader", "cells", "values"),
     [
-        ("scores", ["1", "No", "TRUE", "0.0", "", "NA"], [1, 0, 1, 0, None, None]),
+        ("scores", ["1", "No", "TRUE", "0.00E+00", "", "NA"], [1, 0, 1, 0, None, None]),
         ("numbers", ["-1,5", "1,234", "1.234,5", "1\u00a0234,5", "１２"], [-1.5, 1.234, 1234.5, 1234.5, 12]),
         ("numbers", ["1.234", "1,234", "2.5", "1e3", "NaN"], [1.234, 1234, 2.5, 1000, None]),
         ("integers", ["12.0", "12,0", "1,234", "1 234"], [12, 12, 1234, 1234]),
@@ -156,6 +157,18 @@ def test_typed_columns(reader, cells, values):
 def test_a_doubtful_value_is_refused_by_name(reader, cells, problem):
     with pytest.raises(InvalidInputError, match=f'row 3, column "a": "{cells[1]}" .*{problem}'):
         column(reader, *cells)
+
+
+def test_a_formulas_error_is_not_an_empty_cell():
+    with pytest.raises(InvalidInputError, match='row 3, column "a": "#DIV/0!" is not a score'):
+        read_table(workbook([["a"], [1], ["#DIV/0!"]]), "xlsx").scores("a")
+
+
+@pytest.mark.parametrize("format", Format)
+def test_column_names_are_never_patterns(format):
+    frame = pl.DataFrame({"a": ["1"], "*": ["=2"], "^a.*$": ["3"]})
+    table = read_table(write_table(frame, format), format)
+    assert (table.headers, [table.text(at)[0] for at in range(3)]) == (frame.columns, ["1", "=2", "3"])
 
 
 def test_a_workbooks_dates_are_read():

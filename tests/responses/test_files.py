@@ -73,6 +73,7 @@ def test_yes_and_no_are_scores_or_choices_as_the_other_columns_are():
         ("learner,word,correct,rating\na,casa,1,1", 'no column "item"'),
         ("learner,casa,sol\na,house,1\nb,cat,2", 'row 3, column "sol": "2" is not a score'),
         ("learner,casa\na,house\nb,cat", 'row 3, column "casa": "cat" is not an option'),
+        ("learner,sol\na,1\nb,0\nTotal,1", 'row 4, column "learner": "Total" is a row of totals'),
         ("learner,sol,sol\na,1,1", "two columns"),
         ("learner,blick\na,yes", "could hold scores or chosen options"),
     ],

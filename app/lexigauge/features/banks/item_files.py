@@ -14,7 +14,7 @@ from lexigauge.features.access.caller import Caller
 from lexigauge.features.banks.items import current_items, save_items
 from lexigauge.features.banks.schemas import Bank, NewItem, SavedItems
 from lexigauge.features.banks.service import get_bank
-from lexigauge.features.common.schemas import describe
+from lexigauge.features.common.schemas import MAX_ID_LENGTH, describe
 from lexigauge.kit.errors import InvalidInputError
 from lexigauge.kit.tables import Table, read_table
 from lexigauge.kit.tables.header import name_key
@@ -59,7 +59,7 @@ def import_items(database: Database, caller: Caller, bank_id: str, content: byte
 def read_items(content: bytes, kind: str) -> ItemFile:
     """A column that the file lacks is left unset, so that a second import keeps what the first one gave."""
     table = read_table(content, kind, expect=["item"], aliases=_ALIASES, limits=_LIMITS)
-    fields: dict[str, Any] = {"id": table.text("item", required=True)}
+    fields: dict[str, Any] = {"id": table.ids("item", MAX_ID_LENGTH, required=True)}
     if not len(table):
         raise InvalidInputError("the file has a header but no items")
     readers = {"word": table.text, "sentence": table.text, "answer": table.text, "rank": table.integers}

@@ -13,7 +13,7 @@ from lexigauge.db.tables.learners import learners
 from lexigauge.features.access.caller import Caller
 from lexigauge.features.classes.schemas import MAX_CLASS_SIZE, SchoolClass
 from lexigauge.features.classes.service import enrol, get_class, members_of
-from lexigauge.features.common.schemas import Output, parse
+from lexigauge.features.common.schemas import MAX_ID_LENGTH, Output, parse
 from lexigauge.features.learners.schemas import Learner, NewLearner
 from lexigauge.features.learners.service import create_learners, reachable_by
 from lexigauge.kit.errors import InvalidInputError
@@ -81,7 +81,7 @@ def _listed(table: Table) -> list[NewLearner]:
         table.require("name")
     if not len(table):
         raise InvalidInputError("the file has a header but no learners")
-    ids = table.text("learner")
+    ids = table.ids("learner", MAX_ID_LENGTH)
     table.refuse(ids.is_not_null() & ~ids.is_first_distinct(), "learner", "{value} is listed twice")
     columns = ids, *map(table.text, ("name", "first_name", "last_name", *_GROUPS))
     listed = []

@@ -20,9 +20,7 @@ SCORE_ADVICE = "is not a score; use 1 or 0, or leave it empty"
 
 
 def ids(table: Table, column: Column, *, required: bool = True) -> pl.Series:
-    cells = table.text(column, required=required)
-    table.refuse(cells.str.len_chars() > MAX_ID_LENGTH, column, f"{{value}} is longer than {MAX_ID_LENGTH} characters")
-    return cells
+    return table.ids(column, MAX_ID_LENGTH, required=required)
 
 
 def durations(table: Table) -> pl.Series:

@@ -89,7 +89,7 @@ def _read_long(table: Table, keys: pl.DataFrame, cells: Cells | None) -> tuple[p
 def _items(table: Table, keys: pl.DataFrame) -> pl.Series:
     items = ids(table, "item")
     unknown = items.filter(~items.is_in(keys["item"].implode())).unique()
-    misspelt = unknown.filter(keywords(unknown).is_in(keywords(keys["item"]).implode()))
+    misspelt = unknown.filter(keywords(unknown).str.strip_chars_end(".").is_in(keywords(keys["item"]).implode()))
     problem = "{value} differs only in case or form from an item of the bank; spell it alike, or create the item first"
     table.refuse(items.is_in(misspelt.implode()), "item", problem)
     return items

@@ -1,7 +1,7 @@
 """Storing answers, whole or not at all and once only, however they arrive."""
 
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -26,7 +26,7 @@ from lexigauge.kit.progress import Progress, no_progress
 from lexigauge.kit.tables.table import quoted
 
 SMALL_IMPORT = 2_000
-"""Up to this many answers are compared and written in one transaction."""
+"""Up to this many answers are written in one transaction."""
 _ATTEMPTS = 3
 
 
@@ -49,7 +49,7 @@ class AnswerImport:
     arrived: datetime = field(default_factory=now)
 
     def run(self) -> Imported:
-        for _ in range(_ATTEMPTS):
+        for attempt in range(_ATTEMPTS):
             with self.database.read() as connection:
                 revisions = queries.load_revisions(connection, self.bank.pk, self.item_ids)
             latest = revisions.unique("item", keep="last")
@@ -59,23 +59,20 @@ class AnswerImport:
                 unknown = quoted(answers.filter(pl.col("item_pk").is_null())["item"][0])
                 raise InvalidInputError(f"the bank has no item {unknown}, and only an admin's import creates items")
             with suppress(_OutdatedError):
-                store = self._store_at_once if len(answers) <= SMALL_IMPORT else self._store_in_chunks
+                # Comparing under the lock cannot be overtaken, but keeps other writers waiting: only after a clash.
+                store = self._compare_under_lock if attempt and len(answers) <= SMALL_IMPORT else self._compare_first
                 return store(group_answers(answers), revisions)
         raise ConflictError("other imports kept changing the same items or learners, so nothing was stored; try again")
 
-    def _store_at_once(self, answers: pl.DataFrame, revisions: pl.DataFrame) -> Imported:
+    def _compare_under_lock(self, answers: pl.DataFrame, revisions: pl.DataFrame) -> Imported:
         with self.database.write() as connection:
             self._lock(connection, revisions)
             new = place_answers(answers, self._stored(connection, answers, revisions), self.arrived)
             if new.is_empty():
                 return Imported(already_stored=len(answers))
-            import_pk = staging.begin_import(connection, self.bank.pk)
-            staged = staging.stage(
-                lambda: nullcontext(connection), self.bank.pk, import_pk, new, self.arrived, no_progress
-            )
-            return self._publish(connection, staged, len(new), len(answers))
+            return self._publish(connection, self._stage_within(connection, new), len(new), len(answers))
 
-    def _store_in_chunks(self, answers: pl.DataFrame, revisions: pl.DataFrame) -> Imported:
+    def _compare_first(self, answers: pl.DataFrame, revisions: pl.DataFrame) -> Imported:
         learner_ids = answers["learner"].unique().to_list()
         with self.database.read() as connection:
             marks = queries.import_marks(connection, self.bank.pk, learner_ids)
@@ -83,15 +80,24 @@ class AnswerImport:
         new = place_answers(answers, stored, self.arrived)
         if new.is_empty():
             return Imported(already_stored=len(answers))
+        ahead = self._staged_ahead(new) if len(new) > SMALL_IMPORT else nullcontext()
+        with ahead as staged, self.database.write() as connection:
+            self._lock(connection, revisions)
+            if queries.import_marks(connection, self.bank.pk, learner_ids) != marks:
+                raise _OutdatedError
+            return self._publish(connection, staged or self._stage_within(connection, new), len(new), len(answers))
+
+    def _stage_within(self, connection: sa.Connection, new: pl.DataFrame) -> staging.Staged:
+        import_pk = staging.begin_import(connection, self.bank.pk)
+        return staging.stage(lambda: nullcontext(connection), self.bank.pk, import_pk, new, self.arrived, no_progress)
+
+    @contextmanager
+    def _staged_ahead(self, new: pl.DataFrame) -> Iterator[staging.Staged]:
+        """Written a chunk to a transaction, and deleted again unless the block publishes it."""
         with self.database.write() as connection:
             import_pk = staging.begin_import(connection, self.bank.pk)
         try:
-            staged = staging.stage(self.database.write, self.bank.pk, import_pk, new, self.arrived, self.progress)
-            with self.database.write() as connection:
-                self._lock(connection, revisions)
-                if queries.import_marks(connection, self.bank.pk, learner_ids) != marks:
-                    raise _OutdatedError
-                return self._publish(connection, staged, len(new), len(answers))
+            yield staging.stage(self.database.write, self.bank.pk, import_pk, new, self.arrived, self.progress)
         finally:
             with suppress(UnavailableError):  # then a worker or the next import does it
                 staging.discard_imports(self.database, import_pk)

@@ -15,8 +15,11 @@ from lexigauge.kit.tables.table import MISSING_VALUES, cell_error, keywords, quo
 
 Cells = Literal["scores", "choices"]
 
-_ABOUT_THE_LEARNER = {"id", "name", "firstname", "lastname", "email", "class", "group", "note", "notes", "comment"}
-_SUMS = {"total", "sum", "score", "totalscore"}
+# Columns with these names are left out, unless they hold scores or the bank has such an item.
+_NOT_ITEMS = {
+    *("id", "name", "firstname", "lastname", "surname", "email", "class", "group", "age", "gender"),
+    *("note", "notes", "comment", "comments", "remark", "remarks", "total", "sum", "score", "totalscore"),
+}
 
 
 def read_wide(table: Table, keys: pl.DataFrame, holds: Cells | None, *, anonymous: bool) -> pl.DataFrame:
@@ -84,7 +87,7 @@ def _item_columns(table: Table, known: set[str], taken: set[int | None]) -> dict
         if len(header) > MAX_ID_LENGTH:
             raise InvalidInputError(f"column {at + 1}: the item's id is longer than {MAX_ID_LENGTH} characters")
         item = by_case.get(header.casefold(), header)
-        if item in known or name_key(item) not in _ABOUT_THE_LEARNER | _SUMS or _holds_scores(table, at):
+        if item in known or name_key(item) not in _NOT_ITEMS or _holds_scores(table, at):
             items[at] = item
     if not items:
         raise InvalidInputError(

@@ -14,7 +14,7 @@ from lexigauge.kit.tables.limits import TableLimits
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([ -~\t])"?[,;\t]*\n', re.IGNORECASE)
 _HEAD_CHARACTERS = 500_000
-_CHUNK_ROWS = 2_000
+_CHUNK_ROWS = 500
 
 
 def read_delimited(text: str, usual_separator: str, names: ColumnNames, limits: TableLimits) -> pl.DataFrame:
@@ -22,8 +22,12 @@ def read_delimited(text: str, usual_separator: str, names: ColumnNames, limits: 
         text, separator = text[declared.end() :], declared[1]
     else:
         separator = _separator_of_header(text[:_HEAD_CHARACTERS], usual_separator, names)
+    height = text.count("\n") + (not text.endswith("\n"))
+    limits.check_shape(height, 1)
+    width = _widest_line(text, separator)
     if '"' not in text:
-        return _read_unquoted(text, separator, limits)
+        return _read_unquoted(text, separator, height, width, limits)
+    limits.check_shape(1, width - limits.cell_characters)  # that many separators could be inside a quoted cell
     if separator != "\t":
         return _read_quoted(text, separator, limits)
     # Spreadsheets quote TSV as they do CSV, but corpora do not, and their sentences may open with a quotation mark.
@@ -32,7 +36,7 @@ def read_delimited(text: str, usual_separator: str, names: ColumnNames, limits: 
         swallowed_rows = pl.any_horizontal(pl.all().str.contains(r"(?s)\t.*\n|\n.*\t")).any()
         if text.startswith('"') or not grid.select(swallowed_rows).item():
             return grid
-    return _read_unquoted(text, separator, limits)
+    return _read_unquoted(text, separator, height, width, limits)
 
 
 class _QuotingError(InvalidInputError):
@@ -51,12 +55,14 @@ def _separator_of_header(head: str, usual: str, names: ColumnNames) -> str:
     return max(dict.fromkeys([usual, ",", ";", "\t"]), key=clarity)
 
 
-def _read_unquoted(text: str, separator: str, limits: TableLimits) -> pl.DataFrame:
-    """Without quoting every line is a row, and polars reads those many times faster than `csv` does."""
-    limits.check_shape(text.count("\n"), 1)
+def _widest_line(text: str, separator: str) -> int:
     lines = pl.Series([text]).str.split("\n").explode()
-    width = lines.str.count_matches(separator, literal=True).to_numpy().max().item() + 1
-    limits.check_shape(len(lines) - text.endswith("\n"), width)
+    return int(lines.str.count_matches(separator, literal=True).fill_null(0).to_numpy().max()) + 1
+
+
+def _read_unquoted(text: str, separator: str, height: int, width: int, limits: TableLimits) -> pl.DataFrame:
+    """Without quoting every line is a row, and polars reads those many times faster than `csv` does."""
+    limits.check_shape(height, width)
     # The added first line fixes the width, whatever title comes next.
     header = separator.join(map(str, range(width)))
     source = f"{header}\n{text}".encode()
@@ -64,7 +70,8 @@ def _read_unquoted(text: str, separator: str, limits: TableLimits) -> pl.DataFra
 
 
 def _read_quoted(text: str, separator: str, limits: TableLimits) -> pl.DataFrame:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")  # a StringIO takes four bytes a character
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     chunks: list[pl.DataFrame] = []
     height = width = 0
     while True:

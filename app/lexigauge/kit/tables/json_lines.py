@@ -15,8 +15,8 @@ _CHUNK_ROWS = 5_000
 Record = dict[str, Any]
 
 
-def read_json_lines(text: str, limits: TableLimits) -> tuple[pl.DataFrame, pl.Series]:
-    """A column for each key, and the line that each row came from."""
+def read_json_lines(text: str, limits: TableLimits) -> tuple[list[str], pl.DataFrame, pl.Series]:
+    """The keys, a column for each, and the line that each row came from."""
     limits.check_shape(text.count("\n"), 1)
     records = _records(text, limits)
     chunks: list[pl.DataFrame] = []
@@ -28,14 +28,15 @@ def read_json_lines(text: str, limits: TableLimits) -> tuple[pl.DataFrame, pl.Se
         keys.update(dict.fromkeys(chain.from_iterable(rows)))
         limits.check_shape(len(lines), len(keys))
         try:
-            chunks.append(pl.DataFrame([_column(key, rows, numbers, limits) for key in keys]))
+            "".join(keys).encode()
+            columns = (_column(key, rows, numbers, limits).alias(str(at)) for at, key in enumerate(keys))
+            chunks.append(pl.DataFrame(list(columns)))
         except UnicodeEncodeError:
             raise InvalidInputError(
                 f"rows {numbers[0]} to {numbers[-1]}: a \\u escape is half of a surrogate pair, which is not text"
             ) from None
-    return pl.concat(chunks, how="diagonal", rechunk=True) if chunks else pl.DataFrame(), pl.Series(
-        lines, dtype=pl.UInt32
-    )
+    cells = pl.concat(chunks, how="diagonal", rechunk=True) if chunks else pl.DataFrame()
+    return list(keys), cells, pl.Series(lines, dtype=pl.UInt32)
 
 
 def cell_text(value: Any) -> str | None:
@@ -60,9 +61,22 @@ def _records(text: str, limits: TableLimits) -> Iterator[tuple[int, Record]]:
 
 
 def _values(text: str, limits: TableLimits) -> Iterator[tuple[int, Any]]:
-    if text.lstrip().startswith("[") and not text.lstrip().startswith('["'):
-        return enumerate(_parse(text, 1, limits), 1)
-    return ((at, _parse(line, at, limits)) for at, line in enumerate(text.split("\n"), 1) if line.strip())
+    if text.lstrip().startswith("["):
+        limits.check_json_value(len(text))
+        yield from enumerate(_parse(text, 1, limits), 1)
+        return
+    decode = json.JSONDecoder().raw_decode  # twice as fast as `loads` on short lines
+    lines = text.split("\n")
+    limits.check_json_value(max(map(len, lines)))
+    for at, line in enumerate(lines, 1):
+        try:
+            value, end = decode(line)
+        except (ValueError, RecursionError):
+            end = -1
+        if end == len(line):
+            yield at, value
+        elif line.strip():
+            yield at, _parse(line, at, limits)
 
 
 def _parse(source: str, line: int, limits: TableLimits) -> Any:
@@ -86,7 +100,7 @@ def _column(key: str, rows: tuple[Record, ...], lines: tuple[int, ...], limits: 
         for line, value in zip(lines, values, strict=True):
             if _deeper_than(value, limits.json_depth - 1):
                 raise _too_deep(line, limits)
-    return pl.Series(key, values if kinds <= {str, type(None)} else list(map(cell_text, values)), pl.String)
+    return pl.Series("", values if kinds <= {str, type(None)} else list(map(cell_text, values)), pl.String)
 
 
 def _deeper_than(value: Any, depth: int) -> bool:

@@ -16,6 +16,7 @@ class TableLimits:
     cells: int = 50_000_000
     cell_characters: int = 100_000
     json_depth: int = 8
+    json_value_characters: int = 16_000_000
 
     def check_file_size(self, size: int) -> None:
         if size > self.file_bytes:
@@ -26,6 +27,13 @@ class TableLimits:
             raise TooLargeError(
                 f"the workbook unpacks to more than the limit of {self.unpacked_bytes / MEGABYTE:g} MB; "
                 "split it, or save it as CSV"
+            )
+
+    def check_json_value(self, length: int) -> None:
+        if length > self.json_value_characters:
+            raise TooLargeError(
+                f"a JSON value is longer than the limit of {self.json_value_characters:,} characters; "
+                "write one object on each line"
             )
 
     def check_shape(self, rows: int, columns: int) -> None:

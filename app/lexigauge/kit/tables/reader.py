@@ -1,8 +1,10 @@
 """Bytes to a `Table`."""
 
+import codecs
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from lexigauge.kit.errors import InvalidInputError, TooLargeError
@@ -14,6 +16,9 @@ from lexigauge.kit.tables.json_lines import read_json_lines
 from lexigauge.kit.tables.limits import DEFAULT_LIMITS, TableLimits
 from lexigauge.kit.tables.table import Table, cell_error
 from lexigauge.kit.tables.workbook import read_workbook
+
+# Python's own codecs: some take quadratic time, and some give half a surrogate pair.
+_NOT_FOR_FILES = ("idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7")
 
 
 def read_table(
@@ -35,10 +40,9 @@ def read_table(
     names = ColumnNames(expect, aliases or {})
     if format is Format.XLSX:
         return _below_header(read_workbook(data, names, limits), names, limits)
-    text = _decode(data, charset_of(kind) or "utf-8")
+    text = _without_code_fence(_decode(data, charset_of(kind) or "utf-8"))
     if format is Format.JSONL:
-        cells, lines = read_json_lines(text, limits)
-        return _checked(cells.columns, cells, lines, names, limits)
+        return _checked(*read_json_lines(text, limits), names, limits)
     grid = read_delimited(text, "\t" if format is Format.TSV else ",", names, limits)
     return _below_header(grid.select(unguard(pl.all())) if "'" in text else grid, names, limits)
 
@@ -62,6 +66,8 @@ def load_file(path: Path, encoding: str | None = None) -> tuple[bytes, str]:
 def _decode(data: bytes, encoding: str) -> str:
     advice = 'save it as "CSV UTF-8" or xlsx, or name its encoding'
     try:
+        if codecs.lookup(encoding).name in _NOT_FOR_FILES:
+            raise LookupError
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
@@ -72,6 +78,13 @@ def _decode(data: bytes, encoding: str) -> str:
         line = text.count("\n", 0, nul) + 1
         raise InvalidInputError(f"line {line}: the file holds a NUL character, which is not text; {advice}")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _without_code_fence(text: str) -> str:
+    """Tables get copied from chats and READMEs. The fence's line stays, empty, so that rows keep their numbers."""
+    if not text.startswith("```"):
+        return text
+    return "\n" + text.partition("\n")[2].rstrip().removesuffix("```")
 
 
 def _below_header(grid: pl.DataFrame, names: ColumnNames, limits: TableLimits) -> Table:
@@ -95,21 +108,22 @@ def _checked(
     """Drop the empty rows, and refuse cells that no database would take."""
     if not headers:
         raise InvalidInputError("the file is empty")
+    for at, header in enumerate(headers):
+        if len(header) > limits.cell_characters or "\0" in header:
+            raise InvalidInputError(f"column {at + 1}: its name is too long or holds a NUL character")
     cells.columns = [str(at) for at in range(cells.width)]
     stacked = pl.concat(cells.get_columns())
-    blank = (stacked.str.strip_chars().str.len_bytes() == 0).fill_null(True)
+    places, texts = stacked.is_not_null().arg_true(), stacked.drop_nulls()
+    too_long = f"the cell is longer than the limit of {limits.cell_characters:,} characters"
     for faulty, problem, error in (
-        (stacked.str.len_chars() > limits.cell_characters, _too_long(limits), TooLargeError),
-        (stacked.str.contains("\0", literal=True), "the cell holds a NUL character; remove it", InvalidInputError),
+        (texts.str.len_chars() > limits.cell_characters, too_long, TooLargeError),
+        (texts.str.contains("\0", literal=True), "the cell holds a NUL character; remove it", InvalidInputError),
     ):
         if faulty.any():
-            column, at = divmod(faulty.arg_true()[0], cells.height)
+            column, at = divmod(places.filter(faulty)[0], cells.height)
             raise error(str(cell_error(rows[at], headers[column] or column, problem)))
-    filled = ~blank.to_numpy().reshape(cells.width, cells.height).all(axis=0)
+    filled = np.zeros(cells.height, bool)
+    filled[places.filter(texts.str.contains(r"\S")).to_numpy() % max(cells.height, 1)] = True
     if not filled.all():
         cells, rows = cells.filter(filled), rows.filter(filled)
     return Table(headers, cells, rows, names)
-
-
-def _too_long(limits: TableLimits) -> str:
-    return f"the cell is longer than the limit of {limits.cell_characters:,} characters"

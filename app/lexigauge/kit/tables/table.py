@@ -15,9 +15,10 @@ Column = str | int
 """A name, matched whatever its case and spacing, or a position."""
 
 _SCORES = {
-    **dict.fromkeys(["1", "1.0", "1,0", "1.00", "1,00", "true", "yes", "right", "correct"], 1),
-    **dict.fromkeys(["0", "0.0", "0,0", "0.00", "0,00", "false", "no", "wrong", "incorrect"], 0),
+    **dict.fromkeys(["1", "true", "yes", "right", "correct"], 1),
+    **dict.fromkeys(["0", "false", "no", "wrong", "incorrect"], 0),
 }
+_TOTALS = ("Total", "Totals", "TOTAL", "Grand Total", "Average", "AVERAGE", "Mean")
 MISSING_VALUES = ("na", "n/a", "nan", "#n/a", "null")
 """How R, pandas and spreadsheets write a missing score, number or date. Text columns keep them as text."""
 
@@ -49,7 +50,8 @@ def keywords(cells: pl.Series) -> pl.Series:
 
 def as_scores(cells: pl.Series) -> pl.Series:
     """1 or 0, and null for whatever is not a score."""
-    return keywords(cells).replace_strict(_SCORES, default=None, return_dtype=pl.Int8)
+    words = keywords(cells).str.replace(r"^([01])(?:[.,]0+)?(?:e[+-]?0+)?$", "${1}")
+    return words.replace_strict(_SCORES, default=None, return_dtype=pl.Int8)
 
 
 class Table:
@@ -111,6 +113,16 @@ class Table:
             if isinstance(column, str):
                 self.require(column)
             self.refuse(cells.is_null(), column, "the cell is empty; fill it in or delete the row")
+        return cells
+
+    def ids(self, column: Column, longest: int, *, required: bool = False) -> pl.Series:
+        """Text that names a record. A no-break space from a web page must not make it another one."""
+        cells = self.text(column, required=required).str.replace_all("\u00a0", " ", literal=True)
+        self.refuse(cells.str.len_chars() > longest, column, f"{{value}} is longer than {longest} characters")
+        if len(self) > 1 and cells[-1] in _TOTALS:
+            others = "".join(cell for cell in self._cells.row(-1) if cell and cell.strip() != cells[-1])
+            if others and not any(character.isalpha() for character in others):
+                raise self.error(len(self) - 1, column, f"{quoted(cells[-1])} is a row of totals; delete it")
         return cells
 
     def stacked(self, positions: Sequence[int]) -> pl.DataFrame:

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
 
 import fastexcel
 import numpy as np
@@ -16,19 +17,21 @@ from lexigauge.kit.tables.limits import TableLimits
 
 _BLOCK_BYTES = 4 * 2**20
 _TAG = rb"<(?:\w+:)?"
-_FILLED_CELL = re.compile(rb"""r\s*=\s*["']([A-Za-z]+)(\d{1,12})["'][^>/]*>""")
-_CELL_WITHOUT_ADDRESS = re.compile(_TAG + rb"c(?![^>]*\sr\s*=)[\s>/]")
-_ROW = re.compile(_TAG + rb"""row\b(?:[^>]*?\sr\s*=\s*["'](\d{1,12}))?""")
+_FILLED_CELL = re.compile(rb"""r\s*=\s*["']([A-Za-z]+)(\d{1,12})["'](?![^<>]{0,200}/>)""")
+_CELL_WITHOUT_ADDRESS = re.compile(_TAG + rb"c(?![^<>]*\sr\s*=)[\s>/]")
+_ROW = re.compile(_TAG + rb"""row\b(?:[^<>]*?\sr\s*=\s*["'](\d{1,12}))?""")
 _SHARED_TEXT = re.compile(_TAG + rb"si[\s>/]")
-_SHARED_TEXT_USE = re.compile(rb"""t=["']s["'][^>]*>\s*""" + _TAG + rb"v>(\d{1,12})")
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, fastexcel.FastExcelError)
+_SHARED_TEXT_USE = re.compile(rb"""t=["']s["'][^<>]{0,200}>\s*""" + _TAG + rb"v>(\d{1,12})")
+_ERROR_CELL = b' t="e"'
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError, fastexcel.FastExcelError)
 
 
 def read_workbook(data: bytes, names: ColumnNames, limits: TableLimits) -> pl.DataFrame:
     """The first visible sheet that has the expected columns: notes may come before it."""
     try:
-        _check_size(zipfile.ZipFile(io.BytesIO(data)), limits)
-        book = fastexcel.read_excel(data)
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        has_errors = _survey(archive, limits)
+        book = fastexcel.read_excel(_errors_as_text(archive) if has_errors else data)
         best, best_rank = pl.DataFrame(), (0, 0)
         for name in book.sheet_names:
             sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
@@ -47,27 +50,53 @@ def read_workbook(data: bytes, names: ColumnNames, limits: TableLimits) -> pl.Da
     return best
 
 
-def _check_size(archive: zipfile.ZipFile, limits: TableLimits) -> None:
-    """The parser fills in the rectangle around a sheet's cells and copies a shared text at each use.
+def _survey(archive: zipfile.ZipFile, limits: TableLimits) -> bool:
+    """Check the workbook's size, and tell whether it has error cells.
 
-    A few kilobytes can so ask for more memory than there is, which ends the process instead of raising.
+    The parser fills in the rectangle around a sheet's cells and copies a shared text at each use. A few kilobytes can
+    so ask for more memory than there is, which ends the process instead of raising.
     """
     parts = archive.infolist()
     size = sum(part.file_size for part in parts)
     limits.check_unpacked_size(size)
     shared = b"".join(archive.read(part) for part in parts if "sharedstrings" in part.filename.lower())
     text_sizes = np.diff([*(found.start() for found in _SHARED_TEXT.finditer(shared)), len(shared), len(shared)])
+    has_errors = False
     for part in parts:
         extent = _Extent()
-        with archive.open(part) as stream:
-            rest = b""
-            while block := stream.read(_BLOCK_BYTES):
-                rows, end, rest = (rest + block).rpartition(b"row>")
-                if end:
-                    extent.include(rows)
-                    size += _copied_text(rows, text_sizes)
-                    limits.check_shape(extent.height, extent.width)
-                    limits.check_unpacked_size(size)
+        for rows in _blocks_of_rows(archive, part):
+            extent.include(rows)
+            size += _copied_text(rows, text_sizes)
+            limits.check_shape(extent.height, extent.width)
+            limits.check_unpacked_size(size)
+            has_errors |= _ERROR_CELL in rows
+    return has_errors
+
+
+def _blocks_of_rows(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
+    """A sheet's XML in pieces that end with a row. Other parts give nothing."""
+    is_sheet = False
+    rest: list[bytes] = []
+    with archive.open(part) as stream:
+        while block := stream.read(_BLOCK_BYTES):
+            is_sheet |= b"sheetData" in block
+            rows, end, tail = block.rpartition(b"row>")
+            if end:
+                yield b"".join([*rest, rows])
+                rest.clear()
+            rest.append(tail)
+    if is_sheet:
+        yield b"".join(rest)
+
+
+def _errors_as_text(archive: zipfile.ZipFile) -> bytes:
+    """The parser gives #DIV/0! as an empty cell, which would pass for "not asked"."""
+    output = io.BytesIO()
+    with zipfile.ZipFile(output, "w") as copy:
+        for name in dict.fromkeys(archive.namelist()):
+            content = archive.read(name)
+            copy.writestr(name, content.replace(_ERROR_CELL, b' t="str"') if b"sheetData" in content else content)
+    return output.getvalue()
 
 
 def _copied_text(xml: bytes, text_sizes: NDArray[np.int64]) -> int:

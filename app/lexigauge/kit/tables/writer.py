@@ -15,25 +15,31 @@ _SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL_CHARACTERS = 1_048_575, 16_384, 32_767
 
 def write_table(frame: pl.DataFrame, format: Format) -> bytes:
     """Times are written in ISO 8601 as UTC, and lists as `Table.lists` reads them."""
+    # Headers can be users' text, and polars takes a name such as * or ^a$ for a pattern.
+    headers, frame = frame.columns, frame.clone()
+    frame.columns = [str(at) for at in range(frame.width)]
     frame = frame.with_columns(
         cs.datetime().dt.convert_time_zone("UTC").dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ"),
         (cs.date() | cs.categorical() | cs.enum()).cast(pl.String),
         cs.float().fill_nan(None),
     )
     if format is Format.JSONL:
+        frame.columns = headers
         return frame.write_ndjson().encode()
     frame = frame.with_columns(
         pl.Series(lists.name, [join_list(parts) if parts else None for parts in lists.to_list()], pl.String)
         for lists in frame.select(cs.list())
     )
-    return _workbook(frame) if format is Format.XLSX else _delimited(frame, "\t" if format is Format.TSV else ",")
+    if format is Format.XLSX:
+        return _workbook(frame, headers)
+    return _delimited(frame, pl.Series(headers, dtype=pl.String), "\t" if format is Format.TSV else ",")
 
 
-def _delimited(frame: pl.DataFrame, separator: str) -> bytes:
-    frame = frame.with_columns(guard(cs.string()))
-    frame.columns = pl.select(guard(pl.lit(pl.Series(frame.columns, dtype=pl.String)))).to_series().to_list()
+def _delimited(frame: pl.DataFrame, headers: pl.Series, separator: str) -> bytes:
     # Where Excel splits at semicolons, an unquoted "a;=1+1" would end in a formula.
-    risky = any(cells.str.contains("[;\t]").any() for cells in frame.select(cs.string()))
+    risky = any(cells.str.contains("[;\t]").any() for cells in (headers, *frame.select(cs.string())))
+    frame = frame.with_columns(guard(cs.string()))
+    frame.columns = pl.select(guard(pl.lit(headers))).to_series().to_list()
     output = io.BytesIO()
     # Without the byte order mark, Excel reads UTF-8 as the system's code page. ASCII needs none.
     frame.write_csv(output, separator=separator, quote_style="non_numeric" if risky else "necessary")
@@ -41,7 +47,7 @@ def _delimited(frame: pl.DataFrame, separator: str) -> bytes:
     return data if data.isascii() else "\ufeff".encode() + data
 
 
-def _workbook(frame: pl.DataFrame) -> bytes:
+def _workbook(frame: pl.DataFrame, headers: list[str]) -> bytes:
     import xlsxwriter  # only exports need it, and it is slow to import
 
     too_long = any((cells.str.len_chars() > _SHEET_CELL_CHARACTERS).any() for cells in frame.select(cs.string()))
@@ -53,7 +59,7 @@ def _workbook(frame: pl.DataFrame) -> bytes:
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))  # never a formula or a link
         sheet.freeze_panes(1, 0)
         sheet.set_column(0, frame.width - 1, 16)
-        sheet.write_row(0, 0, frame.columns, book.add_format({"bold": True}))
+        sheet.write_row(0, 0, headers, book.add_format({"bold": True}))
         for at, row in enumerate(frame.iter_rows(), 1):
             sheet.write_row(at, 0, row)
     return output.getvalue()

@@ -1,0 +1,1 @@
+"""What learners can read, and what to teach them next."""

@@ -7,6 +7,7 @@ import argparse
 import time
 
 import numpy as np
+from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from benchmarks import lexcomspal2
@@ -29,8 +30,15 @@ def predict_split(answers, part, settings, learned, judged):
         f"first component with the logit of the share correct: {lexcomspal2.ability_correlation(fitted):.3f}",
         flush=True,
     )
+    share_correct = np.bincount(training.learner, training.correct) / np.bincount(training.learner)
+    correlation = np.corrcoef(fitted.components.scores(fitted.vectors)[:, 0], share_correct)[0, 1]
+    print(f"first component against share correct: {correlation:.3f}", flush=True)
     network = fitted.probabilities(unseen.learner, unseen.target)
-    return unseen, {**baselines(training, unseen, "es"), settings.recipe: network}
+    chances = {**baselines(training, unseen, "es"), settings.recipe: network}
+    if settings.recipe == "paper":
+        folded_in = fitted.network.space.fold_in(training, fitted.terms)
+        chances["paper, learners folded in"] = expit(fitted.network.answer_logits(folded_in, unseen))
+    return unseen, chances
 
 
 def report(results, recipe):

@@ -8,7 +8,7 @@ from scipy.special import expit
 from lexigauge.ml.learner_tokens import fold_in
 from lexigauge.ml.learner_tokens.answers import Answers
 from lexigauge.ml.learner_tokens.components import principal_components
-from lexigauge.ml.learner_tokens.fold_in import LearnerSpace, coordinates
+from lexigauge.ml.learner_tokens.fold_in import coordinates
 from lexigauge.ml.learner_tokens.metrics import calibration_error, log_losses
 
 
@@ -40,11 +40,10 @@ def test_learners_are_fitted_apart_whatever_the_chunks(monkeypatch):
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_higher_first_component_means_more_words_known(sign):
     vectors = np.random.default_rng(0).normal(0, [3, 1], (200, 2))
-    space, terms = LearnerSpace(np.zeros(2), np.eye(2)), np.array([[0, sign, 0.5], [0, sign, -0.5]])
-    components = principal_components(vectors, space, terms)
+    components, loadings = principal_components(vectors, lambda some: some @ [[sign, sign], [0.5, -0.5]])
     assert np.corrcoef(components.scores(vectors)[:, 0], sign * vectors[:, 0])[0, 1] > 0.99
     assert components.explained == pytest.approx([0.9, 0.1], abs=0.03)
-    assert sorted(components.loadings(space, terms)[:, 1]) == pytest.approx([-0.5, 0.5], abs=0.1)
+    assert sorted(loadings[1]) == pytest.approx([-0.5, 0.5], abs=0.1)
 
 
 def test_scores_match_values_worked_by_hand():

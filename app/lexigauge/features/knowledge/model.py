@@ -52,7 +52,7 @@ class Model:
             )
 
     def terms(self, inference: InferenceClient, targets: Sequence[Target]) -> Floats:
-        most = _PAPER_PAIRS_PER_CALL // (2 * len(self.space.basis)) if self.is_paper else _TARGETS_PER_CALL
+        most = _PAPER_PAIRS_PER_CALL // 2 if self.is_paper else _TARGETS_PER_CALL
         return np.concatenate([self._call(inference, "terms", part) for part in _parts(targets, most)])
 
     def logits(self, inference: InferenceClient, vectors: Floats, targets: Sequence[Target]) -> Floats:

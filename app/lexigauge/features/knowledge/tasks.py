@@ -120,13 +120,12 @@ def _irt_correlation(run: TrainingRun, data: TrainingData, scores: Floats) -> fl
 
 
 def _describe_components(fitted: recipes.Fitted) -> list[Component]:
-    answered = np.unique(fitted.answers.target)
-    loadings = fitted.components.loadings(fitted.network.space, fitted.terms[answered])
+    targets, loadings = list(fitted.loadings), np.array(list(fitted.loadings.values()))
 
     def first_words(column: Floats, sign: int) -> list[WordLoading]:
         words: dict[str, WordLoading] = {}
         for row in np.argsort(-sign * column)[: min(10 * _WORDS_SHOWN, len(column) // 2)]:
-            word, sentence, *_ = fitted.answers.targets[answered[row]]
+            word, sentence, *_ = targets[row]
             words.setdefault(
                 word.lower(), WordLoading(word=word, sentence=sentence, loading=round(float(column[row]), 3))
             )

@@ -48,10 +48,10 @@ def memorise(answers: Answers, terms: Floats, language: str) -> WordMemory:
         offset = pair_logits(z, others, answers)
         groups = int(group_of.max()) + 1
         modes = posterior_modes(answers, group_of[answers.target], groups, answers.learner, offset, z @ directions.T)
-        return modes @ directions
+        return np.asarray(modes @ directions)
 
     (uses, use_of), (lemmas, lemma_of) = (np.unique(k, return_inverse=True) for k in _keys(answers.targets, language))
-    by_lemma = np.zeros((len(lemmas), terms.shape[1]))
+    by_lemma: Floats = np.zeros((len(lemmas), terms.shape[1]))
     for _ in range(_ROUNDS):
         by_use = refit(use_of, terms + by_lemma[lemma_of], _USE_SCATTER, _SLOPE_SCATTER)
         by_lemma = refit(lemma_of, terms + by_use[use_of], _LEMMA_SCATTER)

@@ -12,7 +12,7 @@ _BINS = 10
 
 
 def log_losses(correct: Floats, chance: Floats) -> Floats:
-    return -np.log(np.where(correct == 1, chance, 1 - chance).clip(1e-7))
+    return np.asarray(-np.log(np.where(correct == 1, chance, 1 - chance).clip(1e-7)))
 
 
 def calibration_error(correct: Floats, chance: Floats) -> float:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 import transformers
 from numpy.typing import NDArray
+from scipy.special import logit
 from torch import nn
 
 from lexigauge.kit.errors import TooLargeError
@@ -28,7 +28,6 @@ _FEWEST_STEPS = 150
 _LEARNING_RATE = 5e-5
 _NEW_TOKEN_RATE = 2e-3
 _MOST_LEARNERS = 20_000
-_FOLD_IN_DIRECTIONS = 2
 
 
 class Classifier(nn.Module):
@@ -117,9 +116,8 @@ class PaperNetwork(Network):
 
     def terms(self, targets: Sequence[Target], progress: Progress = no_progress) -> Floats:
         """The network, made linear between learners one standard deviation either side of the mean."""
-        probes = self.space.mean + np.concatenate([self.space.basis, -self.space.basis])
-        above, below = np.split(self.logits(probes, targets, progress), 2)
-        return np.asarray(np.c_[(above + below).mean(axis=0) / 2, (above - below).T / 2])
+        above, below = self.logits(self.space.mean + np.array([[1], [-1]]) * self.space.basis, targets, progress)
+        return np.column_stack([(above + below) / 2, (above - below) / 2])
 
     def save(self, folder: Path) -> None:
         self.write(folder, {"marks": self.classifier.marks.detach().cpu().numpy()})
@@ -183,22 +181,21 @@ def train(
         part_of(progress, 0, 0.9),
         checkpoints,
     )
-    network = PaperNetwork(settings, _main_directions(vectors()), classifier)
+    network = PaperNetwork(settings, _ability_line(vectors(), training), classifier)
     return Run(
         network, vectors(), network.terms(answers.targets, part_of(progress, 0.9, 1)), validation_logits(), history
     )
 
 
-def _batches(lengths: Rows, random: np.random.Generator) -> list[Any]:
+def _batches(lengths: Rows, random: np.random.Generator) -> list[Rows]:
     """Texts of about the same length go together, which saves padding; the jitter still mixes sentences."""
     order = np.argsort(lengths * random.uniform(0.85, 1.15, len(lengths)))
     return [order[first : first + BATCH] for first in random.permutation(np.arange(0, len(order), BATCH))]
 
 
-def _main_directions(vectors: Floats) -> LearnerSpace:
-    """Newcomers are placed along the directions in which the trained tokens differ most."""
-    mean = vectors.mean(axis=0)
-    _, sizes, directions = np.linalg.svd(vectors - mean, full_matrices=False)
-    return LearnerSpace(
-        mean, (directions * sizes[:, None] / np.sqrt(len(vectors)))[:_FOLD_IN_DIRECTIONS].astype(np.float32)
-    )
+def _ability_line(vectors: Floats, answers: Answers) -> LearnerSpace:
+    """Newcomers are placed on the line along which the trained tokens move with the share correct."""
+    asked = np.bincount(answers.learner, minlength=answers.learners)
+    ability = logit((np.bincount(answers.learner, answers.correct, answers.learners) + 1) / (asked + 2))
+    standardised = (ability - ability.mean()) / max(ability.std(), 1e-6)
+    return LearnerSpace(vectors.mean(axis=0), (standardised @ vectors / len(vectors))[None].astype(np.float32))

@@ -38,7 +38,7 @@ class Reader:
         self.revision = revision or _commit_of(name)
         self.width: int = config.hidden_size * len(_DEPTHS)
         self._layers = [max(1, round(config.num_hidden_layers * depth)) for depth in _DEPTHS]
-        if hasattr(stack := getattr(self._model, "encoder", None), "layer"):
+        if hasattr(stack := getattr(self._model, "encoder", self._model), "layer"):
             del stack.layer[max(self._layers) :]
         self._window = longest_input(self._tokenizer, config)
         self._cache: LRUCache[str, _Reading] = LRUCache(_CACHE_BYTES, lambda reading: reading.states.nbytes + 1024)

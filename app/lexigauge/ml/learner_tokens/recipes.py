@@ -11,12 +11,14 @@ from scipy.special import expit
 
 from lexigauge.kit.progress import Progress, no_progress, part_of
 from lexigauge.ml.learner_tokens import paper, shared
-from lexigauge.ml.learner_tokens.answers import Answers, Floats, require_trainable, validation_rows
+from lexigauge.ml.learner_tokens.answers import Answers, Floats, Target, require_trainable, validation_rows
 from lexigauge.ml.learner_tokens.components import Components, principal_components
 from lexigauge.ml.learner_tokens.metrics import baselines, scores
 from lexigauge.ml.learner_tokens.network import Network, Saved
 from lexigauge.ml.learner_tokens.settings import Settings
 from lexigauge.ml.training import Checkpoints
+
+_MOST_LOADINGS = {"shared": 5_000, "paper": 200}
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Fitted:
     terms: Floats
     """A row per target."""
     components: Components
+    loadings: dict[Target, Floats]
+    """Of the most answered words, on each component."""
     metrics: dict[str, Any]
 
     def probabilities(self, learner: ArrayLike, target: ArrayLike) -> Floats:
@@ -51,7 +55,10 @@ def train(
     run = recipe(answers, held_out, settings, device, part_of(progress, 0, 0.95), checkpoints)
 
     progress(0.95, "measuring")
-    components = principal_components(run.vectors, run.network.space, run.terms[np.unique(answers.target)])
+    asked = np.bincount(answers.target)
+    most = np.argsort(-asked, kind="stable")[: min(np.count_nonzero(asked), _MOST_LOADINGS[settings.recipe])]
+    words = [answers.targets[row] for row in most]
+    components, loadings = principal_components(run.vectors, lambda vectors: run.network.logits(vectors, words))
     validation = answers[held_out]
     chances = baselines(answers[~held_out], validation, settings.language)
     metrics = {
@@ -67,7 +74,9 @@ def train(
         "best_step": run.history.best_step,
         "resumed_from_step": run.history.resumed_from,
     }
-    return Fitted(run.network, answers, run.vectors, run.terms, components, metrics)
+    return Fitted(
+        run.network, answers, run.vectors, run.terms, components, dict(zip(words, loadings.T, strict=True)), metrics
+    )
 
 
 def load(folder: Path, device: torch.device) -> Network:

@@ -1,0 +1,1 @@
+"""The routes of the pages. Each module has a `router`."""

@@ -78,6 +78,13 @@ def upgrade() -> None:
         sa.UniqueConstraint("id", name=op.f("uq_passages_id")),
     )
     op.create_table(
+        "sign_ins",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("key_id", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_sign_ins")),
+    )
+    op.create_table(
         "synonym_sets",
         sa.Column("pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("words", sa.JSON(none_as_null=True), nullable=False),

@@ -5,7 +5,6 @@ import threading
 import time
 from contextlib import contextmanager
 
-import numpy as np
 import uvicorn
 from playwright.sync_api import sync_playwright
 
@@ -29,7 +28,7 @@ def demo_school(folder):
     migrate(context.database)
     install_english_bank(context.database)
     with service_in_process(context) as api:
-        api.teacher_key = prepare_demo(context, now(), np.random.default_rng(0))
+        api.teacher_key = prepare_demo(context, now())
         knowledge, calibration = api.get("/v1/jobs")["items"]
         api.post(f"/v1/jobs/{knowledge['id']}/cancel")
         assert api.finish_job(calibration["id"])["state"] == "succeeded"
@@ -38,7 +37,7 @@ def demo_school(folder):
         encoder = save_tiny_encoder(folder / "encoder", texts, num_hidden_layers=2)
         api.train("knowledge", DEMO_BANK, encoder=encoder, epochs=2)
         writers.upload(api, writers.dated_essays(12))
-        api.train("essay_order", encoder=encoder)
+        api.train("essay_order", language="pt", encoder=encoder)
         api.demo_class = api.get("/v1/classes")["items"][0]["id"]
         api.members = [one["id"] for one in api.get(f"/v1/classes/{api.demo_class}/learners")["items"]]
         api.quarantined = [item["id"] for item in items if item["status"] == "quarantined"]

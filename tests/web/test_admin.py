@@ -84,7 +84,7 @@ def test_a_lost_key_is_replaced_and_keeps_its_classes(api, admin, teacher):
 
 def test_the_demo_is_made_once_and_never_meets_a_real_bank(api):
     install_english_bank(api.database)
-    first, second = (prepare_demo(api.context, now(), np.random.default_rng(0)) for _ in range(2))
+    first, second = (prepare_demo(api.context, now()) for _ in range(2))
     api.with_key(first).get("/v1/classes", 401)
     [demo] = api.with_key(second).get("/v1/classes")["items"]
     assert demo["simulated"]

@@ -7,13 +7,15 @@ WORKER_START_SECONDS = 30
 @click.option("--host", default="127.0.0.1", help="The address to listen on.")
 @click.option("--port", default=8000, type=click.IntRange(0, 65535))
 @click.option("--worker/--no-worker", default=True, help="Start a local worker, or use LEXIGAUGE_WORKER_URLS.")
-def command(host: str, port: int, worker: bool) -> None:
+@click.option("--demo", is_flag=True, help="Add a simulated class, once, and print a key to it.")
+def command(host: str, port: int, worker: bool, demo: bool) -> None:
     """Migrate the database, then serve the API and the pages."""
     import time
     from functools import partial
 
     from lexigauge.cli.installation import open_installation
     from lexigauge.features.common.context import Context
+    from lexigauge.kit.clock import now
     from lexigauge.kit.listening import bind, serve
     from lexigauge.kit.logs import configure_logging
     from lexigauge.kit.processes import exit_on_termination, supervised
@@ -35,13 +37,18 @@ def command(host: str, port: int, worker: bool) -> None:
         # Imported only now, so that the worker starts meanwhile.
         from lexigauge.server.app import create_app
         from lexigauge.server.first_start import prepare
+        from lexigauge.web.demo import prepare_demo
 
         first_key = prepare(context)
+        demo_key = prepare_demo(context, now()) if demo else None
         app = create_app(context)
         deadline = time.monotonic() + WORKER_START_SECONDS
         while worker and not context.inference.reachable() and time.monotonic() < deadline:
             time.sleep(0.05)
         if first_key:
             click.echo(f"Admin key (shown only this once): {first_key}")
+        if demo_key:
+            click.echo(f"Teacher's key to the simulated class: {demo_key}")
+            click.echo("Sign in with it at the address below, or with an admin key to see the admin's pages too.")
         click.echo(f"Lexigauge is at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
         serve(app, listener)

@@ -18,6 +18,7 @@ from lexigauge.server.admission import Admission, restore_slashes
 from lexigauge.server.body_limit import BodyLimit
 from lexigauge.server.metrics import Metrics
 from lexigauge.server.observation import Observation
+from lexigauge.web.mounting import mount_pages
 
 THREADS = MAX_IN_FLIGHT + 64
 
@@ -42,6 +43,7 @@ def create_app(context: Context) -> FastAPI:
     app.include_router(operations.router)
     for module in import_matching("lexigauge.features.*.*routes"):
         app.include_router(module.router)
+    mount_pages(app)
     return app
 
 

@@ -48,8 +48,9 @@ _ESSAYS = (
 )
 
 
-def prepare_demo(context: Context, time: datetime, random: np.random.Generator) -> str:
+def prepare_demo(context: Context, time: datetime, seed: int = 0) -> str:
     """Make the class unless it was made before, and give a new key to it in place of the last one."""
+    random = np.random.default_rng(seed)
     with context.database.write() as connection:
         for key in list(every_page(lambda page: list_keys(connection, page))):
             if key.teacher == DEMO_TEACHER and key.revoked_at is None:

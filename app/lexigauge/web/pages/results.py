@@ -9,7 +9,7 @@ from lexigauge.features.common.problems import problem_of
 from lexigauge.features.common.schemas import parse
 from lexigauge.features.essays.schemas import NewEssay
 from lexigauge.features.essays.service import store_essay
-from lexigauge.features.essays.writing import refresh_scores
+from lexigauge.features.essays.writing import refresh_scores, writing_scores
 from lexigauge.features.learners.service import get_learner
 from lexigauge.features.reading.schemas import TeachingRequest
 from lexigauge.features.reading.teaching import teach_next
@@ -68,14 +68,14 @@ def learner_page(class_id: str, learner: str, visit: StaffVisit) -> Response:
         room, found = open_classroom(connection, visit, class_id), get_learner(connection, visit.caller, learner)
     refresh_scores(visit.context, [found.pk])
     with visit.database.read() as connection:
-        report = learner_report(connection, room.bank, found)
+        report, writing = learner_report(connection, room.bank, found), writing_scores(connection, found.pk)
     return visit.show(
         "learner.html",
         room=room,
         report=report,
         growth=charts.growth(report.history),
         bands=charts.bands(report.vocabulary_size.bands if report.vocabulary_size else []),
-        writing=[(history, charts.writing(history)) for history in report.writing],
+        writing=[(history, charts.writing(history)) for history in writing],
         today=now(),
         **_teaching(visit, room, learner=learner) if report.sittings else {},
     )

@@ -1,9 +1,11 @@
 import json
 from dataclasses import replace
+from importlib.resources import files
 
 import numpy as np
 import pytest
 
+from lexigauge.db.tables.learners import learners
 from lexigauge.features.access.caller import SYSTEM
 from lexigauge.features.banks.service import get_bank
 from lexigauge.features.calibration.scale import load_scale
@@ -231,13 +233,37 @@ def test_a_biased_item_is_told_apart_from_a_weaker_group(api, random):
     new_bank(api)
     for language, mean, asked in (("es", 0.4, items), ("ko", -0.4, biased)):
         add_answers(api, answer_table(random, random.normal(mean, 1, 250), asked), language)
-        for n in range(250):
-            api.patch(f"/v1/learners/{language}{n}", {"groups": {"first_language": language}})
+        with api.database.write() as connection:
+            speakers = learners.update().where(learners.c.id.startswith(language))
+            connection.execute(speakers.values(groups={"first_language": language}))
     calibrated(api)
     spanish, korean = api.get("/v1/banks/b/dif", by="first_language")["groups"]
     assert spanish["ability_mean"] - korean["ability_mean"] > 0.5
     assert [(item["item"], item["harder_by"] > 0) for item in korean["items"] if item["flagged"]] == [("i3", True)]
     assert '"age"' in api.get("/v1/banks/b/dif", expect=422, by="age")["detail"]
+
+
+def test_calibrating_the_english_bank_moves_its_items_but_keeps_the_sizes(api, random):
+    api.post("/v1/banks", {"id": "b", "language": "en"})
+    api.upload("/v1/banks/b/items/import", (files("lexigauge.features.banks") / "english.csv").read_bytes())
+    start = scale_of(api)
+    truth = replace(start.items, difficulty=random.normal(start.items.difficulty, start.difficulty_se))
+    form = np.sort(random.choice(len(truth), 120, replace=False))
+    table = answer_table(random, random.normal(0.8, 0.6, 60), truth[form])
+    add_answers(api, table, items=[start.item_ids[position] for position in form])
+
+    def sizes():
+        return np.array(
+            [api.get(f"/v1/banks/b/learners/p{n}/report")["vocabulary_size"]["estimate"] for n in range(20)]
+        )
+
+    before, result, scale = sizes(), calibrated(api), scale_of(api)
+    assert (result["model"], set(column(result, "guessing"))) == ("3pl", {0.25})
+    assert result["ability_mean"] == pytest.approx(0.8, abs=0.25)
+    errors = [rmse(known.items.difficulty[form], truth.difficulty[form]) for known in (start, scale)]
+    assert errors[1] < 0.8 * errors[0]
+    assert sizes().mean() == pytest.approx(before.mean(), rel=0.08)
+    assert (scale.prior_mean, scale.prior_sd) == (start.prior_mean, start.prior_sd)
 
 
 def test_py_irt_results_are_placed_on_the_banks_scale(api, truth):

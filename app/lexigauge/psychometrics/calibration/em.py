@@ -9,7 +9,7 @@ import numpy as np
 from lexigauge.kit.progress import Progress, no_progress
 from lexigauge.psychometrics.calibration.expectation import Expectation, Population, Posterior
 from lexigauge.psychometrics.calibration.linking import Anchor
-from lexigauge.psychometrics.calibration.maximization import from_intercepts, improve_items
+from lexigauge.psychometrics.calibration.maximization import from_intercepts, improve_items, typical_slope
 from lexigauge.psychometrics.calibration.priors import Priors
 from lexigauge.psychometrics.calibration.settings import MOST_GUESSING
 from lexigauge.psychometrics.ranks import Floats
@@ -59,10 +59,9 @@ def fit(
         posterior = expectation.posterior(*estimate)
         items = improve_items(posterior, estimate.items, priors) if priors else estimate.items
         seen = posterior.population
-        population = Population(
-            seen.mean + doubt * (assumed.mean - seen.mean),
-            float(np.sqrt(seen.sd**2 + doubt * (assumed.sd**2 - seen.sd**2))),
-        )
+        sd = float(np.sqrt(seen.sd**2 + doubt * (assumed.sd**2 - seen.sd**2)))
+        sd = max(sd, priors.least_spread / typical_slope(items)) if priors else sd
+        population = Population(seen.mean + doubt * (assumed.mean - seen.mean), sd)
         improved = Estimate(items, population)
         if anchor:
             improved = improved.rescaled(*anchor.transformation(items, population))

@@ -13,12 +13,13 @@ from lexigauge.psychometrics.ranks import Floats
 from lexigauge.psychometrics.scoring import Mask
 
 _SUSPECT_Z = -2.0
-_PROVEN_Z = -2.6
+_PROVEN_Z = -2.33
 _FEWEST_TO_SUSPECT = 8
 _MISFIT_P = 0.001
 _MISFIT_RMSD = 0.1
 _WEAK_SHARE = 0.25
 _RIVAL_Z = 3.0
+_POPULAR_RIVAL_Z = 1.65
 # When more items than this misfit, the model is at fault rather than they.
 _MOST_MISFITS = 0.15
 
@@ -30,8 +31,8 @@ class Flag(NamedTuple):
     """Whether the evidence is strong enough to stop asking the item."""
 
 
-def looks_miskeyed(responses: ResponseMatrix, key: KeyEvidence) -> Mask:
-    return (key.z < _SUSPECT_Z) & (responses.item_answers >= _FEWEST_TO_SUSPECT)
+def falls_significantly(responses: ResponseMatrix, key: KeyEvidence) -> Mask:
+    return (key.z < _PROVEN_Z) & (responses.item_answers >= ENOUGH_ANSWERS)
 
 
 def flag_items(
@@ -59,10 +60,11 @@ def _key_flags(
     responses: ResponseMatrix, slope: Floats, key: KeyEvidence, options: OptionChoices | None
 ) -> Iterator[tuple[int, Flag]]:
     answers = responses.item_answers
-    falling = looks_miskeyed(responses, key) | (slope < 0)
-    rivalled = np.zeros_like(falling) if options is None else options.lead.max(axis=1) > _RIVAL_Z
+    significant = falls_significantly(responses, key)
+    falling = ((key.z < _SUSPECT_Z) & (answers >= _FEWEST_TO_SUSPECT)) | (slope < 0)
+    rivalled = np.zeros_like(falling) if options is None else _has_rival(options)
     for j in np.flatnonzero(falling | rivalled).tolist():
-        reasons, proven = [], key.z[j] < _PROVEN_Z
+        reasons, proven = [], significant[j]
         if falling[j]:
             reasons.append(
                 f"Negative slope: abler learners get it right less often (correlation {key.correlation[j]:.2f} with "
@@ -75,6 +77,13 @@ def _key_flags(
         proven &= answers[j] >= ENOUGH_ANSWERS
         reasons.append("Check the key." if proven else "The evidence is not yet enough to act on.")
         yield j, Flag("miskeyed" if falling[j] or proven else "distractor", " ".join(reasons), bool(proven))
+
+
+def _has_rival(options: OptionChoices) -> Mask:
+    """A distractor that draws abler learners than the key. The more it outdraws the key too, the less proof it needs."""
+    key_answers = options.key_answers[:, None]
+    outdraws = (options.answers - key_answers) / np.sqrt(options.answers + key_answers + 1) > _RIVAL_Z
+    return np.asarray((options.lead > np.where(outdraws, _POPULAR_RIVAL_Z, _RIVAL_Z)).any(axis=1))
 
 
 def _curve_flags(slope: Floats, fit: ItemFit, judged: Mask) -> Iterator[tuple[int, Flag]]:

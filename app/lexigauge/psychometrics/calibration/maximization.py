@@ -77,22 +77,29 @@ def typical_slope(items: ItemParameters) -> float:
     return float(np.sqrt(np.abs(items.discrimination)).mean() ** 2)
 
 
+def difficulty_precision(priors: Priors, unit: float) -> Floats:
+    """Items by 2 by 2: the prior on difficulty, as one on the logit at the expected difficulty being zero."""
+    pull = design(priors.difficulty) / (priors.difficulty_sd * max(unit, priors.typical_slope))[:, None]
+    return np.asarray(pull[:, :, None] * pull[:, None, :])
+
+
 def improve_items(posterior: Posterior, items: ItemParameters, priors: Priors) -> ItemParameters:
     theta, scores = posterior.curves.theta, logit_scores(posterior)
     guessing = guessing_scores(posterior, items, priors)
     gradient = scores.gradient @ design(theta) - guessing.coupling * (guessing.gradient * guessing.variance)[:, None]
     information = information_matrices(scores.information, theta, guessing)
     information *= _extra_curvature(posterior, scores)[:, None, None]
-    of_level = information[:, 1, 1] + _TINY
+    unit = max(typical_slope(items), priors.typical_slope / 3)
+    pull = difficulty_precision(priors, unit)
+    gradient -= np.einsum("jab,jb->ja", pull, np.stack([items.discrimination, items.intercept], axis=1))
+    information += pull
+    of_level = information[:, 1, 1]
     centre = information[:, 0, 1] / of_level
     of_slope = np.maximum(information[:, 0, 0] - centre**2 * of_level, _TINY)
 
-    unit = max(typical_slope(items), priors.typical_slope / 3)
     slope = _improved_slopes(items.discrimination, gradient[:, 0] - centre * gradient[:, 1], of_slope, priors, unit)
-    level = items.discrimination * centre + items.intercept
-    pull = (priors.difficulty_sd * unit) ** -2
-    step = (gradient[:, 1] + pull * (slope * (centre - priors.difficulty) - level)) / (of_level + pull)
-    intercept = level + step.clip(-_LARGEST_LEVEL_STEP, _LARGEST_LEVEL_STEP) - slope * centre
+    level_step = (gradient[:, 1] / of_level).clip(-_LARGEST_LEVEL_STEP, _LARGEST_LEVEL_STEP)
+    intercept = items.intercept + level_step - (slope - items.discrimination) * centre
 
     moved = np.stack([slope - items.discrimination, intercept - items.intercept], axis=1)
     change = ((guessing.gradient - (guessing.coupling * moved).sum(axis=1)) * guessing.variance).clip(-1, 1)

@@ -17,6 +17,7 @@ GUESSING_SD = 0.5
 """Spread of the logit of an estimated lower asymptote."""
 
 _USUAL_GUESSING = 0.2
+_LEAST_SPREAD = 0.4
 _SLOPE_SPREAD = 0.45
 _RANKED_SLOPE_SPREAD = 0.3
 # Not infinite: an item that separates the learners perfectly still gets a finite estimate.
@@ -80,6 +81,8 @@ class Priors:
     difficulty_sd: Floats
     guessing: Floats
     estimates_guessing: Mask
+    least_spread: float
+    """Of the population, in logits of a typical item. Near zero, every difficulty would be boundless."""
 
     @property
     def common_slope(self) -> bool:
@@ -117,6 +120,7 @@ def choose_priors(
         difficulty_sd=np.where(free, _NO_PRIOR, starts.difficulty_sd),
         guessing=guessing,
         estimates_guessing=np.full(len(free), estimated),
+        least_spread=_LEAST_SPREAD * (settings.prior == "weak"),
     )
 
 

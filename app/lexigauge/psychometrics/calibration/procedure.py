@@ -10,7 +10,7 @@ from lexigauge.kit.progress import Progress, no_progress, part_of
 from lexigauge.psychometrics.calibration import diagnostics, em, uncertainty
 from lexigauge.psychometrics.calibration.distractors import OptionChoices, option_choices
 from lexigauge.psychometrics.calibration.expectation import Expectation, on_host
-from lexigauge.psychometrics.calibration.flags import Flag, flag_items, looks_miskeyed
+from lexigauge.psychometrics.calibration.flags import Flag, flag_items, falls_significantly
 from lexigauge.psychometrics.calibration.linking import Anchor, MeasuredItems, find_drift
 from lexigauge.psychometrics.calibration.priors import Priors, StartLine, Starts
 from lexigauge.psychometrics.calibration.responses import ResponseMatrix
@@ -135,7 +135,7 @@ def _examined(expectation: Expectation, fit: em.Fit, priors: Priors) -> _State:
     answers = responses.item_answers.astype(float)
     measured = MeasuredItems(items, answers, *diagnostics.respondent_abilities(posterior), covariance)
     key = diagnostics.key_evidence(posterior, variance_counts, items)
-    return _State(fit, priors, measured, key, looks_miskeyed(responses, key), abilities, errors)
+    return _State(fit, priors, measured, key, falls_significantly(responses, key), abilities, errors)
 
 
 def _scale_after(plan: Plan, state: _State, starts: Starts, *, is_first: bool) -> Scale:

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy.special import logit
 
 from lexigauge.psychometrics import ranks
 from lexigauge.psychometrics.calibration.em import Estimate
 from lexigauge.psychometrics.calibration.expectation import Population
+from lexigauge.psychometrics.calibration.first_guess import resumed, rough_items
 from lexigauge.psychometrics.calibration.linking import Anchor, MeasuredItems
 from lexigauge.psychometrics.calibration.priors import Priors, StartLine, Starts, choose_priors
 from lexigauge.psychometrics.calibration.responses import ResponseMatrix
@@ -70,14 +70,14 @@ def make_plan(
     expected = _expected_difficulties(responses, starts, scale, is_first=reference is None)
     priors = choose_priors(responses, settings, expected, ranked=scale.origin == "ranks", unit_slope=scale.unit_slope)
     by_population = Anchor(scale.population, slope=1.0 if scale.unit_slope else None)
-    start = _rough_items(responses, priors, scale)
+    start = rough_items(responses, priors, None if scale.origin == "ranks" else scale.population)
 
     link = None
     if reference:
         old = reference.items
         usable = (responses.item_answers > 0) & (old.parameters.discrimination > 0)
         link = replace(by_population, targets=old.parameters, abilities=old.respondents, weights=old.answers * usable)
-        start = _resumed(start, old, priors)
+        start = resumed(start, old, priors)
     anchor = link or by_population
     if scale.origin == "ranks" and not _is_settled(starts, reference):
         anchor = _to_starts(responses, starts, priors, by_population, starts.on_rank_line)
@@ -122,23 +122,3 @@ def _to_starts(responses: ResponseMatrix, starts: Starts, priors: Priors, base: 
     targets = ItemParameters(np.full(len(used), priors.typical_slope), starts.difficulty, priors.guessing)
     weights = (used & (responses.item_answers > 0)).astype(float)
     return replace(base, targets=targets, abilities=starts.difficulty[:, None], weights=weights)
-
-
-def _rough_items(responses: ResponseMatrix, priors: Priors, scale: Scale) -> ItemParameters:
-    slope = np.full(responses.shape[1], priors.typical_slope)
-    share = (responses.item_right + 0.5) / (responses.item_answers + 1)
-    known = ((share - priors.guessing) / (1 - priors.guessing)).clip(0.03, 0.999)
-    by_share = scale.population.mean - 1.2 * logit(known) / slope
-    return ItemParameters(slope, np.where(priors.difficulty != 0, priors.difficulty, by_share), priors.guessing)
-
-
-def _resumed(rough: ItemParameters, old: MeasuredItems, priors: Priors) -> ItemParameters:
-    """Start from the last estimates, unless they belong to a model with more parameters."""
-    known, last = old.answers > 0, old.parameters
-    if priors.common_slope and known.any() and np.ptp(last.discrimination[known]) > 1e-9:
-        return rough
-    slope = np.where(known, last.discrimination, rough.discrimination)
-    if priors.common_slope and known.any():
-        slope[:] = last.discrimination[known][0]
-    guessing = np.where(known & priors.estimates_guessing & (last.guessing > 0), last.guessing, rough.guessing)
-    return ItemParameters(slope, np.where(known, last.difficulty, rough.difficulty), guessing)

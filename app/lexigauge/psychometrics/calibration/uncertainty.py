@@ -10,6 +10,7 @@ from lexigauge.psychometrics.calibration.expectation import Expectation, Posteri
 from lexigauge.psychometrics.calibration.linking import logit_variance
 from lexigauge.psychometrics.calibration.maximization import (
     design,
+    difficulty_precision,
     from_intercepts,
     guessing_scores,
     information_matrices,
@@ -100,8 +101,7 @@ def with_scale_uncertainty(expectation: Expectation, estimate: Estimate, priors:
 
 def _prior_precision(items: ItemParameters, priors: Priors) -> Floats:
     unit = typical_slope(items)
-    pull = design(priors.difficulty) / (priors.difficulty_sd * unit)[:, None]
-    precision = pull[:, :, None] * pull[:, None, :]
+    precision = difficulty_precision(priors, unit)
     if not priors.common_slope:
         precision[:, 0, 0] += (priors.slope_sd * unit) ** -2
     return precision

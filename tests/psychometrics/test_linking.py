@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+
+from benchmarks import calibration_ranks, calibration_scale
+from lexigauge.psychometrics.calibration import CalibrationSettings, calibrate
+from tests.support.simulated_answers import random_items, sparse_answers
+
+
+def test_a_stronger_cohort_moves_earlier_abilities_only_without_the_link():
+    linked, unlinked = calibration_scale.cohort_movement(seed=0)
+    assert linked < 0.05 < 0.3 < unlinked
+
+
+def test_five_rounds_lower_the_item_error_and_keep_the_scale():
+    rounds = calibration_scale.five_rounds(seed=0, items=100, learners=250)
+    assert (rounds[-1, :2] < 0.9 * rounds[0, :2]).all()
+    assert rounds[:, 2:].max() < 0.1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_adaptive_data_alone_gives_unbiased_items(seed):
+    assert calibration_scale.adaptive_bias(seed, learners=800) == pytest.approx((1, 1), abs=0.15)
+
+
+@pytest.mark.parametrize("find", [calibration_scale.miskeyed, calibration_scale.drifting, calibration_scale.biased])
+def test_planted_faults_are_found(find):
+    found, false_alarms = calibration_scale.detection(find, seeds=8)
+    assert found.mean() >= 0.9
+    assert false_alarms.mean() <= 0.05
+
+
+@pytest.mark.parametrize(("first", "second"), [("rasch", "2pl"), ("2pl", "rasch"), ("2pl", "3pl"), ("3pl", "2pl")])
+def test_a_change_of_model_keeps_the_scale(first, second):
+    random = np.random.default_rng(0)
+    answers = sparse_answers(random, random.normal(size=1500), random_items(random, 30, guessing=0.1), 30)
+    before = calibrate(answers, CalibrationSettings(first))
+    after = calibrate(answers, CalibrationSettings(second), reference=before.reference)
+    assert after.abilities.mean() == pytest.approx(before.abilities.mean(), abs=0.04)
+    assert after.abilities.std() == pytest.approx(before.abilities.std(), rel=0.05)
+    assert after.linked_items == 30
+
+
+@pytest.mark.parametrize("steepness", [1, 2 / 3])
+def test_calibration_improves_a_ranked_bank_and_keeps_its_sizes(steepness):
+    _, item_error, bias, size_error, covered = calibration_ranks.grow(0, steepness, (25, 400), checked=150).T
+    assert item_error[-1] < 0.95 * item_error[0]
+    assert abs(bias[-1]) < 500
+    assert size_error.max() < 1.2 * size_error[0]
+    assert covered.min() > 0.8

@@ -61,6 +61,10 @@ def spanish():
         ],
     )
 
+    twins = data.cows_pairs("train", "dev", slice="same_quarter")
+    favoured = data.mean_by_learner(hits(scores[twins.later] - scores[twins.earlier]), data.learners_of(essays, twins))
+    print(f"\nOf two essays from one quarter, the one on the second prompt is put later: {favoured}")
+
     margins = scores[pairs.later] - scores[pairs.earlier]
     error = interval(lambda rows: calibration_error(margins[rows]), data.learners_of(essays, pairs))
     print(f"\nLog loss {log_losses(margins).mean():.3f}; calibration error {with_interval(error)}")

@@ -47,6 +47,11 @@ def test_a_held_out_learner_stays_held_out_as_essays_arrive():
     assert not {essay.learner for essay in held} & {essay.learner for essay in training}
 
 
+def test_one_seen_essay_rules_its_learner_out_of_a_comparison():
+    essays = writers.dated_essays(2)
+    assert evaluation.unseen_by(essays, {corpus.fingerprint(f" {essays[1].text}\n")}) == essays[3:]
+
+
 @given(SCORES)
 def test_the_probabilities_of_all_orders_sum_to_one_and_the_sorted_order_leads(scores):
     chances = [order_probability(np.array(order)) for order in permutations(scores)]

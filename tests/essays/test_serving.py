@@ -33,6 +33,11 @@ def test_the_order_is_the_same_however_the_essays_are_sent(trained):
     assert three["scores"][1:] == found["scores"]
 
 
+def test_an_essay_in_another_language_is_pointed_out(trained):
+    english = "When I was little my grandparents always took us to the seaside during the holidays."
+    assert order(trained, EARLY, english)["summary"].startswith('Do not trust this: essay 2 seems not to be in "pt"')
+
+
 def test_the_same_essay_saved_two_ways_is_a_toss_up(trained):
     text = f"Não é difícil. {EARLY}"
     found = order(trained, text, unicodedata.normalize("NFD", text).replace(" ", "\r\n"))
@@ -48,6 +53,7 @@ def test_the_same_essay_saved_two_ways_is_a_toss_up(trained):
         ([EARLY, ""], "essays.1: the text is too short"),
         ([EARLY, "1 2 3 4 5 6 7 8 9 10 11 ..."], "too short"),
         ([EARLY, "a " * 60_000], "at most 100000"),
+        ([EARLY, LATE + "\u0301\u0316" * 40_000], "accents on one letter"),
         (["ab " * 30_000] * 6, "in all"),
         ([EARLY, LATE], 'no essay model for "pt"; to train one'),
         (["我每天早上七点起床，然后和朋友一起去学校学习中文。"] * 2, "no essay model"),
@@ -125,3 +131,11 @@ def test_the_shipped_spanish_model_orders_essays_with_no_training(api):
     )
     found = order(api, advanced, beginner, language="es-MX")
     assert (found["order"], found["version"], found["toss_up"]) == ([1, 0], None, False)
+
+
+@pytest.mark.pretrained
+def test_a_version_that_beats_the_shipped_model_replaces_it(api, encoder):
+    writers.upload(api, writers.dated_essays(60, backwards=True), language="es")
+    version = api.get(f"/v1/models/{api.train('essay_order', encoder=encoder)['version']}")
+    assert "clearly better" in version["decision"]
+    assert order(api, EARLY, LATE, language="es")["order"] == [1, 0]

@@ -59,6 +59,19 @@ def roster(class_id: str, file: Path | None) -> None:
     _write(table, file)
 
 
+@command.command()
+@_file
+@click.option("--learner", help="Only this learner's essays.")
+def essays(file: Path | None, learner: str | None) -> None:
+    """The stored essays, in every language."""
+    from lexigauge.features.access.caller import COMMAND_LINE
+    from lexigauge.features.essays.files import export_essays
+
+    with open_installation().database.read() as connection:
+        table = export_essays(connection, COMMAND_LINE, learner)
+    _write(table, file)
+
+
 def _write(table: "pl.DataFrame", file: Path | None) -> None:
     from lexigauge.kit.tables import Format, format_of, write_table
 

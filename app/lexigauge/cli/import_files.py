@@ -74,3 +74,17 @@ def roster(class_id: str, file: Path, encoding: str | None) -> None:
 
     imported = import_roster(open_installation().database, COMMAND_LINE, class_id, *load_file(file, encoding))
     click.echo(imported.model_dump_json())
+
+
+@command.command()
+@_file
+@_encoding
+@click.option("--language", help="The language of the rows that name none, such as es.")
+def essays(file: Path, encoding: str | None, language: str | None) -> None:
+    """Store essays: each with its learner and date, or with a level."""
+    from lexigauge.features.access.caller import COMMAND_LINE
+    from lexigauge.features.essays.files import import_essays
+    from lexigauge.kit.tables import load_file
+
+    counts, _ = import_essays(open_installation().database, COMMAND_LINE, *load_file(file, encoding), language)
+    click.echo(counts.model_dump_json())

@@ -11,7 +11,7 @@ from lexigauge.features.essays.scoring import find_scorer
 from lexigauge.kit.errors import InvalidInputError
 from lexigauge.ml.essay_order.corpus import Evidence, tidy
 from lexigauge.ml.essay_order.ordering import order_probability
-from lexigauge.ml.essay_order.style import profile
+from lexigauge.ml.essay_order.style import looks_foreign, profile
 
 TOSS_UP_BELOW = 0.6
 
@@ -42,11 +42,13 @@ def order_essays(context: Context, request: OrderRequest) -> EssayOrder:
         for a, b in pairwise(order)
     ]
     probability = order_probability(scores[order])
+    foreign = [str(number) for number, text in enumerate(texts, 1) if looks_foreign(text, language)]
+    doubt = f'Do not trust this: essay {", ".join(foreign)} seems not to be in "{language}". ' if foreign else ""
     return EssayOrder(
         order=order,
         probability=probability,
         toss_up=any(step.toss_up for step in steps),
-        summary=_summary(steps, probability, scorer.learned),
+        summary=doubt + _summary(steps, probability, scorer.learned),
         scores=scores.tolist(),
         profiles=[EssayProfile.model_validate(one) for one in profiles],
         steps=steps,

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from pydantic import ValidationError
 
 from lexigauge.db.database import Database
+from lexigauge.db.frames import select_frame
 from lexigauge.db.tables.essays import essays
 from lexigauge.features.access import audit
 from lexigauge.features.access.caller import Caller
@@ -14,7 +15,7 @@ from lexigauge.features.common.schemas import describe
 from lexigauge.features.essays.schemas import CEFR_LEVELS, EssaysImported, NewEssay
 from lexigauge.features.essays.service import essay_row, store_rows, visible_essays
 from lexigauge.kit.errors import InvalidInputError
-from lexigauge.kit.tables import Format, Table, TableLimits, read_table, write_table
+from lexigauge.kit.tables import Table, TableLimits, read_table
 from lexigauge.kit.tables.limits import MEGABYTE
 from lexigauge.kit.tables.table import MISSING_VALUES
 
@@ -29,7 +30,10 @@ _ALIASES = {
     "level": ["cefr", "cefr_level"],
     "language": ["lang"],
 }
-_EXPORTED = {**dict.fromkeys(["learner", "language", "prompt", "level", "text"], pl.String), "written": pl.Date}
+_EXPORTED = {
+    name: pl.Date if name == "written" else pl.String
+    for name in ("learner", "language", "written", "prompt", "level", "text")
+}
 
 
 def import_essays(
@@ -77,10 +81,10 @@ def _essay(table: Table, index: int, row: dict[str, Any]) -> NewEssay:
 
 
 def export_essays(
-    connection: sa.Connection, caller: Caller, format: Format, learner: str | None = None, language: str | None = None
-) -> bytes:
-    """A file that imports again."""
+    connection: sa.Connection, caller: Caller, learner: str | None = None, language: str | None = None
+) -> pl.DataFrame:
+    """A table that imports again."""
     query = visible_essays(connection, caller, learner, language).order_by(essays.c.pk)
-    rows = [[row[name] for name in _EXPORTED] for row in connection.execute(query).mappings()]
-    frame = pl.DataFrame(rows, schema=_EXPORTED, orient="row")
-    return write_table(frame.select("learner", "language", "written", "prompt", "level", "text"), format)
+    return select_frame(
+        connection, query.with_only_columns(*(query.selected_columns[name] for name in _EXPORTED)), _EXPORTED
+    )

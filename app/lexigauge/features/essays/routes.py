@@ -1,9 +1,10 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, BackgroundTasks, Query, Response
 
 from lexigauge.features.access.dependencies import AnyKey
-from lexigauge.features.common.dependencies import FILE_CONTENT, TAKES_FILE, Db, Resources, Upload
+from lexigauge.features.common.dependencies import TAKES_FILE, Db, Resources, Upload
+from lexigauge.features.common.downloads import GIVES_FILE, download
 from lexigauge.features.common.paging import Page, PageRequest
 from lexigauge.features.common.schemas import Id
 from lexigauge.features.essays import comparing, files, service, writing
@@ -20,6 +21,8 @@ from lexigauge.features.learners.service import get_learner
 from lexigauge.kit.tables import Format
 
 router = APIRouter(prefix="/v1", tags=["essays"])
+
+_TAKES_ESSAYS: dict[str, Any] = TAKES_FILE | {"max_body_size": files.LIMITS.file_bytes}
 
 
 class EssayFilter(PageRequest):
@@ -43,7 +46,7 @@ def store_essay(new: NewEssay, caller: AnyKey, context: Resources, afterwards: B
     return essay
 
 
-@router.post("/essays/import", **TAKES_FILE | {"max_body_size": files.LIMITS.file_bytes})
+@router.post("/essays/import", **_TAKES_ESSAYS)
 def import_essays(
     caller: AnyKey, file: Upload, context: Resources, afterwards: BackgroundTasks, language: EssayLanguage | None = None
 ) -> EssaysImported:
@@ -60,7 +63,7 @@ def list_essays(page: Annotated[EssayFilter, Query()], caller: AnyKey, database:
         return service.list_essays(connection, caller, page, page.learner, page.language)
 
 
-@router.get("/essays/export", response_class=Response, responses={200: {"content": FILE_CONTENT}})
+@router.get("/essays/export", **GIVES_FILE)
 def export_essays(
     caller: AnyKey,
     database: Db,
@@ -69,9 +72,8 @@ def export_essays(
     language: EssayLanguage | None = None,
 ) -> Response:
     with database.read() as connection:
-        content = files.export_essays(connection, caller, format, learner, language)
-    headers = {"Content-Disposition": f'attachment; filename="essays.{format}"'}
-    return Response(content, headers=headers, media_type=format.media_type)
+        table = files.export_essays(connection, caller, learner, language)
+    return download(table, format, "essays")
 
 
 @router.get("/essays/{essay}")

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 import regex
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
-from lexigauge.features.common.schemas import Id, Input, Language, Output
+from lexigauge.features.common.schemas import Id, Input, Language, Output, examples
 from lexigauge.kit.words import split_words
 from lexigauge.ml.essay_order.corpus import Evidence
 
@@ -15,10 +15,17 @@ MOST_CHARACTERS = 100_000
 MOST_CHARACTERS_PER_REQUEST = 500_000
 CEFR_LEVELS = ("A1", "A1+", "A2", "A2+", "B1", "B1+", "B2", "B2+", "C1", "C1+", "C2", "C2+")
 
+_EXAMPLES = [
+    "Cuando era niña, siempre esperaba que mis abuelos nos llevaran al mar, aunque nunca aprendí a nadar.",
+    "Me gusta la playa. La playa es muy bonito. Yo voy con mi familia.",
+]
 _SPACED_WORD = regex.compile(r"\p{L}\S*")
+_HEAP_OF_ACCENTS = regex.compile(r"(?:\p{M}[\u00ad\ufeff]*+){31}")
 
 
-def _long_enough(text: str) -> str:
+def _readable(text: str) -> str:
+    if _HEAP_OF_ACCENTS.search(text):  # no language has one, and normalising it takes quadratic time
+        raise ValueError("the text has more than 30 accents on one letter")
     # The first count stops early. The second is for scripts without spaces, where a word has about two characters.
     if len(list(islice(_SPACED_WORD.finditer(text), FEWEST_WORDS))) < FEWEST_WORDS:
         words = [word for word in split_words(text[:2000], "zh") if word.text[0].isalpha()]
@@ -41,7 +48,7 @@ def _level(value: Any) -> Any:
     return f"{number:.10g}"
 
 
-EssayText = Annotated[str, StringConstraints(max_length=MOST_CHARACTERS), AfterValidator(_long_enough)]
+EssayText = Annotated[str, StringConstraints(max_length=MOST_CHARACTERS), AfterValidator(_readable)]
 EssayLanguage = Annotated[Language, AfterValidator(lambda tag: tag.partition("-")[0])]
 """Without its region or script: essays in `es-MX` and in `es` share one model."""
 Level = Annotated[str, BeforeValidator(_level, json_schema_input_type=str | float)]
@@ -49,10 +56,12 @@ Prompt = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, m
 
 
 class NewEssay(Input):
-    language: EssayLanguage = Field(examples=["es"])
-    text: EssayText = Field(examples=["El verano pasado fui a la playa con mi familia y nadamos todos los días."])
-    learner: Id | None = Field(None, examples=["ana"])
-    written: date | None = Field(None, examples=["2025-03-14"])
+    model_config = examples({"language": "es", "text": _EXAMPLES[1], "learner": "learner-1", "written": "2025-03-14"})
+
+    language: EssayLanguage
+    text: EssayText
+    learner: Id | None = None
+    written: date | None = None
     prompt: Prompt | None = Field(None, description="The task's name or wording; spell one task one way")
     level: Level | None = Field(None, description="A number, higher being better, or a CEFR level")
 
@@ -80,17 +89,10 @@ class EssaysImported(Output):
 
 
 class OrderRequest(Input):
-    language: EssayLanguage = Field(examples=["es"])
-    essays: list[EssayText] = Field(
-        min_length=2,
-        max_length=50,
-        examples=[
-            [
-                "Cuando era niña, siempre esperaba que mis abuelos nos llevaran al mar, aunque nunca aprendí a nadar.",
-                "Me gusta la playa. La playa es muy bonito. Yo voy con mi familia.",
-            ]
-        ],
-    )
+    model_config = examples({"language": "es", "essays": _EXAMPLES})
+
+    language: EssayLanguage
+    essays: list[EssayText] = Field(min_length=2, max_length=50)
 
     @model_validator(mode="after")
     def _within_the_limit(self) -> Self:

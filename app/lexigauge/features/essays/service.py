@@ -90,11 +90,8 @@ def visible_essays(
 def training_essays(connection: sa.Connection, language: str, *, with_text: bool = True) -> list[Essay]:
     """Without `with_text` an essay's digest stands in for its text, which is enough to count what can be learned."""
     text = essays.c.text if with_text else essays.c.digest
-    query = sa.select(text, learners.c.id, essays.c.written, essays.c.prompt, essays.c.level).select_from(
-        essays.outerjoin(learners)
-    )
-    # Simulated learners' writing would teach a model nothing true.
-    real = query.where(essays.c.language == language, learners.c.simulated.is_not(True)).order_by(essays.c.pk)
+    query = _real(text, learners.c.id, essays.c.written, essays.c.prompt, essays.c.level)
+    real = query.where(essays.c.language == language).order_by(essays.c.pk)
     return [
         Essay(text, learner, written, prompt, *_level_and_scale(level))
         for text, learner, written, prompt, level in connection.execute(real)
@@ -102,7 +99,12 @@ def training_essays(connection: sa.Connection, language: str, *, with_text: bool
 
 
 def stored_languages(connection: sa.Connection) -> Sequence[str]:
-    return connection.scalars(sa.select(essays.c.language).distinct().order_by(essays.c.language)).all()
+    return connection.scalars(_real(essays.c.language).distinct().order_by(essays.c.language)).all()
+
+
+def _real(*columns: sa.Column[Any]) -> sa.Select[*tuple[Any, ...]]:
+    """Simulated learners' writing would teach a model nothing true."""
+    return sa.select(*columns).select_from(essays.outerjoin(learners)).where(learners.c.simulated.is_not(True))
 
 
 def _essays() -> sa.Select[Any]:

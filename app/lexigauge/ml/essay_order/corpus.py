@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from itertools import combinations
 from typing import Literal
 
@@ -35,7 +36,7 @@ class Essay:
     level_scale: str = ""
     """Levels compare only within a scale: a course number says nothing about a CEFR level."""
 
-    @property
+    @cached_property
     def author(self) -> str:
         """The unit of every split. An essay by nobody known is its own unit."""
         return f"learner {self.learner}" if self.learner is not None else f"text {fingerprint(self.text)}"
@@ -85,7 +86,7 @@ def folds(essays: Sequence[Essay], count: int, salt: str) -> Rows:
 
 
 def select(essays: Sequence[Essay], keep: NDArray[np.bool_]) -> list[Essay]:
-    return [essays[row] for row in np.flatnonzero(keep)]
+    return [essays[row] for row in np.flatnonzero(keep).tolist()]
 
 
 def dated_rows(essays: Sequence[Essay]) -> list[list[tuple[date, int]]]:
@@ -140,8 +141,7 @@ def level_pairs(essays: Sequence[Essay], rounds: int = 8) -> Pairs:
     rows = np.flatnonzero(~np.isnan(levels))
     random = np.random.default_rng(0)
     a, b = np.concatenate([random.permutation(rows)[: len(rows) // 2 * 2] for _ in range(rounds)]).reshape(-1, 2).T
-    rising = levels[a] < levels[b]
-    pairs = Pairs(np.where(rising, a, b), np.where(rising, b, a), "level")
+    pairs = Pairs.of(np.where(levels[a] < levels[b], [a, b], [b, a]).T.tolist(), "level")
     return pairs.where((levels[a] != levels[b]) & (scales[a] == scales[b]))
 
 

@@ -16,7 +16,8 @@ Blocks = dict[str, Any]
 """By name, a matrix with a row per essay: a NumPy array of measures, or a SciPy sparse array of counts."""
 
 _BUCKETS = 2**16
-_TOKEN = regex.compile(r"[\p{L}\p{M}]+|\p{P}")
+# Where no spaces part the words, each character stands for one.
+_TOKEN = regex.compile(r"[\p{P}\p{Han}\p{Hiragana}\p{Katakana}]|[\p{L}\p{M}]{1,30}")
 _FUNCTION_WORD_FREQUENCY = 5e-4
 
 
@@ -55,7 +56,7 @@ def _runs(words: list[str], longest: int) -> list[str]:
     return [" ".join(words[at : at + size]) for size in range(1, longest + 1) for at in range(len(words) - size + 1)]
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=20_000)
 def _letter_runs(word: str) -> tuple[str, ...]:
     padded = f" {word} "
     return tuple(padded[at : at + size] for size in (2, 3, 4) for at in range(len(padded) - size + 1))

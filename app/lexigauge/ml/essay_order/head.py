@@ -25,7 +25,7 @@ class Head:
 
     def scores(self, blocks: Blocks) -> Floats:
         parts = [self.scalings[name].apply(blocks[name]) @ weights for name, weights in self.weights.items()]
-        return self.scale * bent(np.sum(parts, axis=0, dtype=np.float64) + self.intercept, self.bend)
+        return self.scale * bent(np.array(parts, dtype=np.float64).sum(axis=0) + self.intercept, self.bend)
 
     def save(self, folder: Path) -> None:
         tensors = {"link": np.array([self.intercept, self.bend, self.scale], dtype=np.float32)}

@@ -12,6 +12,7 @@ from itertools import product
 import numpy as np
 import scipy.linalg
 import scipy.optimize
+import scipy.sparse
 from numpy.typing import NDArray
 from scipy.special import expit
 from sklearn.linear_model import Ridge
@@ -36,7 +37,9 @@ SHARES: Sequence[Shares] = (
 _PENALTIES = (0.7, 2.0)
 _BENDS = (0.0, 0.15, 0.3, 0.45)
 _FOLDS = 5
-_TOPIC_PENALTY = 0.3
+_TOPIC_PENALTY = 0.1
+_TOPIC_SHARE = 2 / 3
+"""Of the effect of topic that is removed. The noise that this adds within one prompt grows with its square."""
 _PROMPT_VARIANCE = 10.0
 _LEARNER_VARIANCE_OF_TIME = 30.0
 _LEARNER_VARIANCE_OF_LEVEL = 10.0
@@ -82,7 +85,7 @@ def fit_head(
     prompts, levels = corpus.codes([essay.prompt for essay in essays]), corpus.standard_levels(essays)
     regressions = _regressions(essays, prompts, levels)
     pairs, fold_of = corpus.best_pairs(essays), corpus.folds(essays, _FOLDS, "head")
-    trials = []
+    trials: list[tuple[float, Shares, float, Floats, Floats]] = []
     for shares, penalty in product(candidates, _PENALTIES):
         progress(len(trials) / (len(candidates) * len(_PENALTIES)), "cross-validating")
         kernel = kernel_of(shares)
@@ -92,7 +95,7 @@ def fit_head(
     _, shares, penalty, mix, scores = min(trials, key=lambda trial: trial[0])
 
     kernel, everything = kernel_of(shares), np.ones(len(essays), dtype=bool)
-    topic = _Regression(_topic_effects(scores, prompts, levels))
+    topic = _Regression(_TOPIC_SHARE * _topic_effects(scores, prompts, levels))
     scores = scores - topic.out_of_fold(kernel, _TOPIC_PENALTY, fold_of)
     dual = np.column_stack([regression.solve(kernel, penalty, everything) for regression in regressions]) @ mix
     dual -= topic.solve(kernel, _TOPIC_PENALTY, everything)
@@ -121,15 +124,16 @@ def _regressions(essays: Sequence[Essay], prompts: Rows, levels: Floats) -> list
 def _topic_effects(scores: Floats, prompts: Rows, levels: Floats) -> Floats:
     """How much each essay's prompt raises the score among writers of one level; NaN where that cannot be told.
 
-    Offsets keep topic from being learned, yet a story still draws past tenses from anyone. What the features can
-    predict of this effect is subtracted, so that essays compare across prompts without the prompt being known.
+    Offsets keep topic from being learned, yet a story still draws past tenses from anyone. Subtracting what the
+    features can predict of this effect lets essays compare across prompts without the prompt being known.
     """
     known = ~np.isnan(levels)
     if len(np.unique(prompts[known])) < 2:
         return np.full(len(scores), np.nan)
+    indicators = scipy.sparse.eye_array(prompts.max() + 1, format="csr")[prompts]
     # The level's column is enlarged to escape the penalty: what level can explain is not put down to the prompt.
-    columns = np.column_stack([prompts[known, None] == np.arange(prompts.max() + 1), 100 * levels[known]])
-    effects = Ridge(alpha=10).fit(columns, scores[known]).coef_[prompts]
+    columns = scipy.sparse.hstack([indicators[known], 100 * levels[known, None]])
+    effects = Ridge(alpha=10, tol=1e-10).fit(columns, scores[known]).coef_[prompts]
     return np.asarray(effects - effects.mean())
 
 

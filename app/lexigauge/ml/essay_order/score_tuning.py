@@ -48,8 +48,8 @@ class _Tuner(torch.nn.Module):
         earlier, later = np.nonzero((authors[:, None] == authors) & (steps[:, None] < steps))
         levels = level.new_tensor(self._levels[rows])
         errors = (level - levels.nan_to_num())[~levels.isnan()]
-        total = torch.nn.functional.softplus(time[earlier] - time[later]).sum() + errors.square().sum()
-        return total / len(rows)
+        losses = torch.cat([torch.nn.functional.softplus(time[earlier] - time[later]), errors.square()])
+        return losses.sum() / len(rows)
 
     def _stretch(self, row: int) -> Sequence[int]:
         spare = max(len(self._tokens[row]) - _MOST_TOKENS, 0)

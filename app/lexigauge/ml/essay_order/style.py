@@ -12,6 +12,7 @@ from lexigauge.kit.frequency import form_frequencies, frequency_list_of, zipf
 from lexigauge.kit.words import split_sentences, split_words
 from lexigauge.ml.essay_order.corpus import Floats, tidy
 
+_LONGEST_WORD = 60
 _VARIETY_WINDOW = 50
 _RARE_BELOW_ZIPF = 4.5
 _ZIPF_BANDS = (0.1, 3, 3.5, 4, 4.5, 5, 5.5, 6, 9)
@@ -54,12 +55,19 @@ def profile(text: str, language: str) -> Profile:
     )
 
 
+def looks_foreign(text: str, language: str) -> bool:
+    """Whether most words are English, or unknown to the language's frequency list. A close relative passes."""
+    spellings = [_spelling(word, language) for word in _ordinary(words_of(text, language))]
+    foreign = sum(spelling.unlisted or spelling.english for spelling in spellings)
+    return frequency_list_of(language) is not None and foreign > len(spellings) / 2
+
+
 def style_rates(text: str, language: str) -> Floats:
     """Length, variety, sentences, frequency bands, spelling and punctuation. Roots steady the rare events."""
     text = tidy(text)
     written = words_of(text, language) or [text]
     words = [word.lower() for word in written]
-    ordinary = _ordinary(written) or words
+    ordinary = _ordinary(written) or _ordinary(words) or ["0"]
     count = len(words)
     sentences = np.log([len(sentence.text) for sentence in split_sentences(text)] or [1])
     spellings = np.array([_spelling(word, language) for word in ordinary], dtype=np.float64)
@@ -83,7 +91,7 @@ def style_rates(text: str, language: str) -> Floats:
 
 def _ordinary(words: Sequence[str]) -> list[str]:
     """Without numbers and capitalised words, since names are neither rare vocabulary nor misspellings."""
-    return [word for word in words if word == word.lower() and not word[:1].isdigit()]
+    return [word[:_LONGEST_WORD] for word in words if word == word.lower() and not word[:1].isdigit()]
 
 
 def _variety(words: Sequence[str]) -> float:

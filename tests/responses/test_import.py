@@ -260,3 +260,17 @@ def test_real_answers_come_back_unchanged(api, datasets):
     assert [api.upload(IMPORT, given)["imported"] for _ in range(2)] == [30_212, 0]
     exported = api.request("GET", f"{BANK}/exports/responses").text
     assert sorted(row[:3] for row in csv.reader(io.StringIO(exported))) == sorted(csv.reader(io.StringIO(given)))
+
+
+@pytest.mark.parametrize("backend", ["postgresql"])
+def test_a_large_import_into_a_small_database_does_not_scan_a_table_for_each_row(api):
+    api.upload(IMPORT, many(10))
+    with api.database.write() as connection:
+        connection.exec_driver_sql("ANALYZE")
+    api.upload(f"{IMPORT}?sitting=second", many(10))
+    api.upload(f"{IMPORT}?sitting=third", many(1500))
+    with api.database.write() as connection:
+        connection.exec_driver_sql("SELECT pg_stat_force_next_flush()")
+    with api.database.write() as connection:
+        scanned = connection.scalar(sa.text("SELECT seq_tup_read FROM pg_stat_user_tables WHERE relname = 'sittings'"))
+    assert scanned < 100 * 1500

@@ -59,9 +59,7 @@ def _print(preview: "Preview") -> None:
         errors = f"{row.mean_se:.2f}", f"{row.rms_error:.2f}", f"{row.bias:+.2f}", f"{row.coverage:.0%}"
         table.add_row(name, str(row.learners), f"{row.mean_items:.1f}", *errors, suited)
     basis = "provisional" if preview.provisional else "calibrated"
-    click.echo(
-        f'{preview.overall.learners:,} simulated learners; {preview.items:,} items, {basis}'
-    )
+    click.echo(f"{preview.overall.learners:,} simulated learners; {preview.items:,} items, {basis}")
     Console().print(table)
     click.echo("Stopped by: " + ", ".join(f"{reason} {count:,}" for reason, count in preview.stop_reasons.items()))
     click.echo(

@@ -80,8 +80,9 @@ class AnswerImport:
         new = place_answers(answers, stored, self.arrived)
         if new.is_empty():
             return Imported(already_stored=len(answers))
-        ahead = self._staged_ahead(new) if len(new) > SMALL_IMPORT else nullcontext()
-        with ahead as staged, self.database.write() as connection:
+        large = len(new) > SMALL_IMPORT
+        write = self._bulk_write if large else self.database.write
+        with self._staged_ahead(new) if large else nullcontext() as staged, write() as connection:
             self._lock(connection, revisions)
             if queries.import_marks(connection, self.bank.pk, learner_ids) != marks:
                 raise _OutdatedError
@@ -97,10 +98,18 @@ class AnswerImport:
         with self.database.write() as connection:
             import_pk = staging.begin_import(connection, self.bank.pk)
         try:
-            yield staging.stage(self.database.write, self.bank.pk, import_pk, new, self.arrived, self.progress)
+            yield staging.stage(self._bulk_write, self.bank.pk, import_pk, new, self.arrived, self.progress)
         finally:
             with suppress(UnavailableError):  # then a worker or the next import does it
                 staging.discard_imports(self.database, import_pk)
+
+    @contextmanager
+    def _bulk_write(self) -> Iterator[sa.Connection]:
+        with self.database.write() as connection:
+            if not self.database.is_sqlite:
+                # A foreign key check that was planned while its table was small would scan all of it for each row.
+                connection.exec_driver_sql("DISCARD PLANS")
+            yield connection
 
     def _lock(self, connection: sa.Connection, revisions: pl.DataFrame) -> None:
         """Wait for other imports and item changes in this bank, though not for its sessions."""

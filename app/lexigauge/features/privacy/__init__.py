@@ -1,0 +1,1 @@
+"""Everything that is stored about one learner, to hand to them."""

@@ -10,6 +10,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+import yaml
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.processes import live_service
@@ -58,11 +59,12 @@ def test_the_browser_example_takes_a_test_from_another_origin(tutor, other_origi
 
 
 def test_a_generated_client_takes_a_test_and_reads_an_error(tutor, tmp_path, monkeypatch):
-    (tmp_path / "config.yml").write_text("post_hooks: []")
+    config = yaml.safe_load((EXAMPLES / "generator.yml").read_text()) | {"post_hooks": []}
+    (tmp_path / "config.yml").write_text(yaml.safe_dump(config))
     generate = [sys.executable, "-m", "openapi_python_client", "generate", "--url", f"{tutor.url}/openapi.json"]
     options = ["--meta", "none", "--config", "config.yml", "--output-path", "generated"]
     output = subprocess.run([*generate, *options], cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert "will not be generated" not in output.stdout + output.stderr
+    assert "WARNING" not in output.stdout + output.stderr, output.stderr
     monkeypatch.syspath_prepend(tmp_path)
     models = importlib.import_module("generated.models")
     client = importlib.import_module("generated").AuthenticatedClient(tutor.url, tutor.key)

@@ -47,7 +47,7 @@ ALLOWED = {
 
 ESSAY = {"language": "pt", "learner": "s0", "written": "2025-01-01", "text": school.writers.early_and_late()[1]}
 ANSWER = {"learner": "s0", "item": "i1", "correct": True}
-# Valid requests that name the learner `s0` or the class `9a` in their body.
+# Valid requests that name the learner `s0` in their body.
 NAMING = {
     "record_response": ANSWER,
     "record_responses": {"responses": [ANSWER]},
@@ -57,13 +57,14 @@ NAMING = {
     "store_essay": ESSAY,
     "predict_knowledge": {"learners": ["s0"], "targets": [{"word": "a", "sentence": "a b"}]},
     "measure_coverage": {"learner": "s0", "text": "a b"},
-    "rank_texts": {"class_id": "9a", "texts": ["a b"]},
-    "teach_next": {"class_id": "9a"},
+    "rank_texts": {"learner": "s0", "texts": ["a b"]},
+    "teach_next": {"learner": "s0"},
     "create_class": {"name": "new", "learners": ["s0"]},
     "add_members": {"learners": ["s0"]},
     "mark_reading": {
         "statements": ["비가 온다.", "눈이 온다."],
         "key": 0,
+        "wanted": True,
         "choice": 0,
         "record": {"bank": "words", "learner": "s0", "item": "r1"},
     },
@@ -134,11 +135,12 @@ def test_another_teacher_gets_nothing_of_a_class_that_its_own_teacher_gets(api, 
             if name in ("add_members", "import_roster"):
                 assert not walk.send(other, route, class_id="other").is_success, route
             if route[1] != "delete":
-                assert walk.send(walk.made.teacher, route).is_success, route
+                assert (own := walk.send(walk.made.teacher, route)).is_success, (route, own.text)
         else:
             assert not any(trace in response.text for trace in ("s0", '9a"', "Simulated Learner", walk.made.essay)), (
                 route
             )
+    other.post(f"{school.BANK}/teach-next", {"class_id": "9a"}, expect=404)
     assert other.get("/v1/learners")["items"] == []
 
 

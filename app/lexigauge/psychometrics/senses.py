@@ -14,10 +14,11 @@ from scipy.special import expit, stdtrit
 
 from lexigauge.kit.errors import InvalidInputError
 from lexigauge.psychometrics.calibration import ResponseMatrix, calibrate
+from lexigauge.psychometrics.calibration.responses import Codes
 from lexigauge.psychometrics.calibration.settings import ENOUGH_ANSWERS
 from lexigauge.psychometrics.ranks import Floats
 from lexigauge.psychometrics.response_model import ItemParameters
-from lexigauge.psychometrics.scoring import Integers, Mask
+from lexigauge.psychometrics.scoring import Mask
 
 PAPER_HELD_OUT_SHARE = 100 / 235
 FEWEST_HELD_OUT = 6
@@ -136,7 +137,7 @@ def compare_methods(
     return scores, contrasts
 
 
-def _means(values: Floats | Mask, groups: Integers) -> Floats:
+def _means(values: Floats | Mask, groups: Codes) -> Floats:
     _, group = np.unique(groups, return_inverse=True)
     return np.asarray(np.bincount(group, values) / np.bincount(group))
 

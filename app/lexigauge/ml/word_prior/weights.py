@@ -77,7 +77,7 @@ class PriorWeights:
         # The training sets have few function words, so rank limits how hard a word's usual sense can be.
         hardest = difficulty_from_rank(inputs.ranks) + np.log10(inputs.ranks / _COMMONEST).clip(0, 1)
         excess = np.maximum(self.on_scale(word) - hardest, 0)
-        return self.on_scale(word[inputs.form] + self.sense_shifts(inputs)) - excess[inputs.form]
+        return np.asarray(self.on_scale(word[inputs.form] + self.sense_shifts(inputs)) - excess[inputs.form])
 
     def on_scale(self, scores: Floats) -> NDArray[np.float64]:
         """A word that n lemmas are easier than gets rank n's difficulty, so that predictions add up to sizes."""

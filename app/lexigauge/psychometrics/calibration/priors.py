@@ -7,7 +7,7 @@ import numpy as np
 
 from lexigauge.psychometrics import ranks
 from lexigauge.psychometrics.calibration.responses import ResponseMatrix
-from lexigauge.psychometrics.calibration.settings import CalibrationSettings
+from lexigauge.psychometrics.calibration.settings import ENOUGH_ANSWERS, CalibrationSettings
 from lexigauge.psychometrics.ranks import Floats
 from lexigauge.psychometrics.scoring import Mask
 
@@ -113,7 +113,11 @@ def choose_priors(
     estimated = settings.model == "3pl" and settings.guessing is None and settings.prior == "weak" and not ranked
     return Priors(
         typical_slope=ranks.DISCRIMINATION if ranked else 1.0,
-        typical_slope_sd=0.0 if unit_slope else _NO_PRIOR if free.any() else spread,
+        typical_slope_sd=0.0
+        if unit_slope
+        else _NO_PRIOR
+        if free.any()
+        else spread * (_density(responses) if ranked else 1),
         slope_sd=np.where(free, _NO_PRIOR, spread) * (settings.model in ("2pl", "3pl")),
         sign=np.ones(len(free)),
         difficulty=starts.difficulty,
@@ -122,6 +126,12 @@ def choose_priors(
         estimates_guessing=np.full(len(free), estimated),
         least_spread=_LEAST_SPREAD * (settings.prior == "weak"),
     )
+
+
+def _density(responses: ResponseMatrix) -> float:
+    """From 0 to 1. A few answers to each of many items understate the slope, and every size would be off with it."""
+    per_item = responses.item_answers @ responses.item_answers / len(responses)
+    return min(float(per_item) / (2 * ENOUGH_ANSWERS), 1.0)
 
 
 def starting_guessing(settings: CalibrationSettings, chance: Floats, *, ranked: bool) -> Floats:

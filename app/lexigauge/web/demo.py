@@ -36,7 +36,7 @@ DEMO_TEACHER = "demo"
 
 _CLASS_SIZE, _UNTESTED, _OTHERS = 16, 1, 240
 _DAYS_AGO = (210, 140, 70, 2)
-_ITEMS_IN_A_TEST = 60
+_ITEMS_IN_A_TEST, _ITEMS_FOR_OTHERS = 60, 140
 _PAIRS, _SINGLE_WORDS = 30, 100
 _ESSAYS = (
     "Me gusta la playa. La playa es muy bonito. Yo voy con mi familia. Nosotros comemos y nadamos. Es divertido.",
@@ -109,13 +109,13 @@ def _simulate(
     difficulty += [ranks.ATYPICAL_SHIFT * (item.sense == "atypical") for item in items]
     sittings = [(learner, _DAYS_AGO[-1], random.normal(0, 0.9)) for learner in others]
     for learner in members:
-        latest, yearly_gain = random.normal(-0.1, 0.5), random.uniform(0.2, 1.4)
+        latest, yearly_gain = random.normal(-0.3, 0.55), random.uniform(0.2, 1.4)
         sittings += [(learner, days, latest - yearly_gain * days / 365) for days in _DAYS_AGO]
     rows = []
     for learner, days, theta in sittings:
         answered_at, abstains = (time - timedelta(days)).date().isoformat(), random.uniform(0.3, 0.9)
         knows = random.random(len(items)) < sigmoid(ranks.DISCRIMINATION * (theta - difficulty))
-        for at in random.choice(len(items), _ITEMS_IN_A_TEST, replace=False):
+        for at in random.choice(len(items), _ITEMS_IN_A_TEST if learner in members else _ITEMS_FOR_OTHERS, replace=False):
             item = items[at]
             guess = None if random.random() < abstains else item.options[random.integers(len(item.options))]
             chosen = item.answer if knows[at] else guess

@@ -20,7 +20,7 @@ ROUTES = {
     "owner": """GET C, GET C/download, POST C/change, POST C/delete, GET C/text, POST C/text,
         GET C/members, POST C/members, POST C/members/remove, GET C/members/download,
         GET C/links, POST C/links, POST C/links/download, POST C/links/withdraw,
-        GET C/learners/{learner}, POST C/learners/{learner}/essays""",
+        GET C/learners/{learner}, POST C/learners/{learner}/essays, POST C/learners/{learner}/name""",
     "admin": """GET /admin/banks, POST /admin/banks, GET B, POST B/items, POST B/answers, GET B/download, GET B/check,
         GET B/senses, GET B/embeddings, GET B/fairness, GET B/items, GET B/items/{item}, POST B/items/{item}/decision,
         POST B/items/{item}/key, GET /admin/jobs, POST /admin/jobs, POST /admin/jobs/{job}/cancel, GET /admin/models,

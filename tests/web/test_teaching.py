@@ -60,6 +60,8 @@ def test_a_class_is_renamed_thinned_and_deleted(api, teacher):
     assert ana["name"] == "Ana Lee"
     teacher.post(f"{room}/change", name="Year 10")
     teacher.post(f"{room}/members/remove", learner=ben["id"])
+    teacher.post(f"{room}/learners/{ana['id']}/name", name="Anna Lee")
+    assert "Anna Lee" in text(teacher.get(f"{room}/members"))
     assert "Year 10 1 learner" in text(teacher.get("/"))
     teacher.post(f"{room}/delete")
     assert "The class was deleted" in text(teacher.get("/"))
@@ -94,7 +96,7 @@ def test_with_no_worker_and_no_calibration_pages_say_what_is_missing(api, teache
         assert expected in text(teacher.get(ana))
     for path, form in {
         f"{room}/text": {"text": ESSAY},
-        "/essays": {"first": ESSAY, "second": ESSAY + " Sí.", "language": "es"},
+        "/essays": {"Essay A": ESSAY, "Essay B": ESSAY + " Sí.", "language": "es"},
         "/passages": {"passage": "수달은 주로 밤에 움직인다.", "statements": "수달은 낮에 잔다."},
     }.items():
         page = text(teacher.post(path, 503, **form))
@@ -131,6 +133,16 @@ def test_no_page_makes_a_query_per_learner(api, teacher):
 
     queries(1)  # fills the caches
     assert queries(3) == queries(30)
+
+
+def test_an_essay_that_is_too_short_is_named(teacher):
+    page = teacher.post("/essays", 422, language="es", **{"Essay A": ESSAY, "Essay B": "Hola."})
+    assert "Essay B: the text is too short" in text(page)
+
+
+def test_a_text_past_the_limit_on_bodies_is_refused_with_a_page(teacher):
+    response = teacher.http.post("/essays", data={"Essay A": "a" * 5_000_000}, headers={"Accept": "text/html"})
+    assert (response.status_code, response.headers["content-type"]) == (413, "text/html; charset=utf-8")
 
 
 def test_a_text_is_given_back_whole_with_its_unknown_words_marked(school):

@@ -58,6 +58,7 @@ def _teaching(page, school):
         essay = {"language": "pt", "text": " ".join(words * 2), "written": f"2025-0{month}-01"}
         school.post("/v1/essays", essay | {"learner": school.members[1]})
     page.goto(f"{room}/learners/{school.members[1]}")
+    page.get_by_role("img", name="Writing score over 3 essays").wait_for()
     yield "learner"
     page.goto("/t/unknown")
     yield "error"

@@ -76,7 +76,7 @@ def _make_bank(connection: sa.Connection, random: np.random.Generator) -> list[I
     singles = sorted((item for item in english if item.word not in paired), key=lambda item: item.rank or 0)
     # Denser among the common words, where the class is.
     singles = [singles[int(at**2 * (len(singles) - 1))] for at in np.linspace(0.1, 1, _SINGLE_WORDS)]
-    items, miskeyed = singles + [item for item in english if item.word in chosen], singles[_SINGLE_WORDS // 4]
+    items, miskeyed = singles + [item for item in english if item.word in chosen], singles[_SINGLE_WORDS // 2]
     new = [NewItem(**item.model_dump(include=set(NewItem.model_fields))) for item in items]
     new[items.index(miskeyed)].answer = next(option for option in miskeyed.options if option != miskeyed.answer)
     bank = create_bank(connection, SYSTEM, NewBank(id=DEMO_BANK, language="en", title="English (simulated answers)"))

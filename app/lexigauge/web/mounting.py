@@ -3,10 +3,9 @@
 from fastapi import FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 
-from lexigauge.features.common.problems import problem_response
 from lexigauge.kit.discovery import import_matching
 from lexigauge.web.rendering import STATIC_FOLDER
-from lexigauge.web.routing import error_page, wants_page
+from lexigauge.web.routing import error_response
 
 
 def mount_pages(app: FastAPI) -> None:
@@ -16,6 +15,6 @@ def mount_pages(app: FastAPI) -> None:
     app.mount("/static", StaticFiles(directory=STATIC_FOLDER))
 
     async def handle(request: Request, error: Exception) -> Response:
-        return error_page(request, error) if wants_page(request) else problem_response(error)
+        return error_response(request, error)
 
     app.exception_handlers.update(dict.fromkeys(app.exception_handlers, handle))

@@ -8,7 +8,7 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 
-from lexigauge.features.common.problems import problem_of
+from lexigauge.features.common.problems import problem_of, problem_response
 from lexigauge.kit.errors import LexigaugeError
 from lexigauge.web.rendering import url
 from lexigauge.web.visits import SignInNeededError, Visit
@@ -62,13 +62,18 @@ def refused_on(page: View) -> Callable[[View], View]:
     return decorate
 
 
-def wants_page(request: Request) -> bool:
+def error_response(request: Request, error: Exception) -> Response:
+    """A page for a browser, and a problem document for a program."""
+    return _error_page(request, error) if _wants_page(request) else problem_response(error)
+
+
+def _wants_page(request: Request) -> bool:
     if getattr(request.state, "is_page", False):
         return True
     return "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/v1/")
 
 
-def error_page(request: Request, error: Exception) -> Response:
+def _error_page(request: Request, error: Exception) -> Response:
     visit = getattr(request.state, "visit", None) or Visit(request)
     if isinstance(error, SignInNeededError):
         here = request.scope["raw_path"].decode("latin-1") + (f"?{request.url.query}" if request.url.query else "")

@@ -16,7 +16,6 @@ from lexigauge.features.calibration.schemas import GroupChoice
 from lexigauge.features.calibration.service import get_calibration
 from lexigauge.features.common.dependencies import MAX_FILE_BYTES
 from lexigauge.features.common.downloads import download
-from lexigauge.features.common.problems import problem_of
 from lexigauge.features.common.schemas import parse
 from lexigauge.features.knowledge.embeddings import analyse_embeddings
 from lexigauge.features.responses.exporting import export_responses
@@ -143,5 +142,5 @@ def fairness_page(bank: str, visit: AdminVisit, by: str = "first_language") -> R
         try:
             analysis = differential_functioning(connection, found, parse(GroupChoice, {"by": by}))
         except (ConflictError, InvalidInputError, NotFoundError) as error:
-            missing = problem_of(error).detail
+            missing = str(error)
     return visit.show("admin/fairness.html", bank=found, analysis=analysis, missing=missing)

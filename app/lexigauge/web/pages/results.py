@@ -3,14 +3,15 @@
 from typing import Any
 
 from fastapi import Response
+from starlette.background import BackgroundTask
 
 from lexigauge.features.common.downloads import download
-from lexigauge.features.common.problems import problem_of
 from lexigauge.features.common.schemas import parse
 from lexigauge.features.essays.schemas import NewEssay
 from lexigauge.features.essays.service import store_essay
 from lexigauge.features.essays.writing import refresh_scores, writing_scores
-from lexigauge.features.learners.service import get_learner
+from lexigauge.features.learners.schemas import LearnerChange
+from lexigauge.features.learners.service import change_learner, get_learner
 from lexigauge.features.reading.schemas import TeachingRequest
 from lexigauge.features.reading.teaching import teach_next
 from lexigauge.features.reports.service import class_report, learner_report
@@ -66,10 +67,8 @@ def download_report(class_id: str, visit: StaffVisit, format: Format = Format.CS
 def learner_page(class_id: str, learner: str, visit: StaffVisit) -> Response:
     with visit.database.read() as connection:
         room, found = open_classroom(connection, visit, class_id), get_learner(connection, visit.caller, learner)
-    refresh_scores(visit.context, [found.pk])
-    with visit.database.read() as connection:
         report, writing = learner_report(connection, room.bank, found), writing_scores(connection, found.pk)
-    return visit.show(
+    response = visit.show(
         "learner.html",
         room=room,
         report=report,
@@ -79,6 +78,18 @@ def learner_page(class_id: str, learner: str, visit: StaffVisit) -> Response:
         today=now(),
         **_teaching(visit, room, learner=learner) if report.sittings else {},
     )
+    # Scoring may wait minutes for a model to download, so the page comes first and fetches the scores later.
+    response.background = BackgroundTask(refresh_scores, visit.context, [found.pk])
+    return response
+
+
+@router.post("/learners/{learner}/name")
+@refused_on(learner_page)
+def rename_learner(class_id: str, learner: str, visit: StaffVisit) -> Response:
+    with visit.database.write() as connection:
+        room = open_classroom(connection, visit, class_id)
+        change_learner(connection, visit.caller, learner, parse(LearnerChange, {"name": visit.typed.get("name", "")}))
+    return visit.go(room.url("learners", learner), "Saved.")
 
 
 @router.post("/learners/{learner}/essays")
@@ -97,7 +108,7 @@ def _teaching(visit: Visit, room: Classroom, **audience: str) -> dict[str, Any]:
     try:
         teaching = teach_next(visit.context, visit.caller, room.bank.id, request)
     except TooLargeError as error:
-        return {"teaching": None, "no_teaching": problem_of(error).detail}
+        return {"teaching": None, "no_teaching": str(error)}
     with visit.database.read() as connection:
         items = load_instrument(connection, room.bank).items
     return {"teaching": teaching, "items": {item.id: item for item in items}}

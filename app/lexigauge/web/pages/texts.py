@@ -3,10 +3,11 @@
 from typing import Any
 
 from fastapi import Response
+from pydantic import Field
 
-from lexigauge.features.common.schemas import parse
+from lexigauge.features.common.schemas import Input, parse
 from lexigauge.features.essays.comparing import order_essays
-from lexigauge.features.essays.schemas import OrderRequest
+from lexigauge.features.essays.schemas import EssayLanguage, EssayText, OrderRequest
 from lexigauge.features.passages.accuracy import measured_accuracy
 from lexigauge.features.passages.schemas import ScoreRequest
 from lexigauge.features.passages.scoring import score_passage
@@ -19,6 +20,14 @@ from lexigauge.web.routing import page_router, refused_on
 from lexigauge.web.visits import StaffVisit, Visit
 
 router = page_router()
+
+
+class EssayPair(Input):
+    """Under the form's own names, so that a refusal says which essay is at fault."""
+
+    language: EssayLanguage
+    first: EssayText = Field(alias="Essay A")
+    second: EssayText = Field(alias="Essay B")
 
 
 @router.get("/classes/{class_id}/text")
@@ -48,8 +57,8 @@ def essays_page(visit: StaffVisit) -> Response:
 @router.post("/essays")
 @refused_on(essays_page)
 def compare_essays(visit: StaffVisit) -> Response:
-    essays = [visit.typed.get(name, "") for name in ("first", "second")]
-    request = parse(OrderRequest, visit.given("language") | {"essays": essays})
+    pair = parse(EssayPair, visit.given("language", "Essay A", "Essay B"))
+    request = OrderRequest(language=pair.language, essays=[pair.first, pair.second])
     return visit.show("essays.html", verdict=order_essays(visit.context, request))
 
 

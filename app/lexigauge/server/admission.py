@@ -9,9 +9,9 @@ from fastapi import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from lexigauge.features.access.service import KEY_PREFIX
-from lexigauge.features.common.problems import problem_response
 from lexigauge.kit.errors import InvalidInputError, LexigaugeError, RateLimitedError
 from lexigauge.kit.settings import Settings
+from lexigauge.web.routing import error_response
 
 WINDOW_SECONDS = 10
 _PROBES = ("/healthz", "/readyz")
@@ -33,7 +33,7 @@ class Admission:
                 self._count(scope)
                 _protect_slashes(scope)
             except LexigaugeError as refusal:
-                await problem_response(refusal)(scope, receive, send)
+                await error_response(Request(scope), refusal)(scope, receive, send)
                 return
         await self._app(scope, receive, send)
 

@@ -1,11 +1,12 @@
-"""Starlette's limit on a body's size, with its plain-text refusal turned into a problem document."""
+"""Starlette's limit on a body's size, with its plain-text refusal turned into a problem document or a page."""
 
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from lexigauge.features.common.dependencies import MAX_JSON_BYTES
-from lexigauge.features.common.problems import problem_response
+from lexigauge.web.routing import error_response
 
 
 class BodyLimit:
@@ -21,7 +22,7 @@ class BodyLimit:
             nonlocal replaced
             if message.get("status") == 413 and dict(message["headers"])[b"content-type"].startswith(b"text/plain"):
                 replaced = True
-                await problem_response(HTTPException(413))(scope, receive, send)
+                await error_response(Request(scope), HTTPException(413))(scope, receive, send)
             elif not replaced:
                 await send(message)
 

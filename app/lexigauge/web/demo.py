@@ -115,7 +115,9 @@ def _simulate(
     for learner, days, theta in sittings:
         answered_at, abstains = (time - timedelta(days)).date().isoformat(), random.uniform(0.3, 0.9)
         knows = random.random(len(items)) < sigmoid(ranks.DISCRIMINATION * (theta - difficulty))
-        for at in random.choice(len(items), _ITEMS_IN_A_TEST if learner in members else _ITEMS_FOR_OTHERS, replace=False):
+        for at in random.choice(
+            len(items), _ITEMS_IN_A_TEST if learner in members else _ITEMS_FOR_OTHERS, replace=False
+        ):
             item = items[at]
             guess = None if random.random() < abstains else item.options[random.integers(len(item.options))]
             chosen = item.answer if knows[at] else guess

@@ -20,9 +20,12 @@ from lexigauge.ml.learner_tokens.settings import DEFAULT_ENCODER, Settings
 STRONGER_BASELINE = "ability_frequency_length"
 
 
-def predict_split(answers, part, settings, learned, judged):
+def predict_split(answers, part, options):
     """Each model's chances for one part of a split. Training holds out validation sentences of its own."""
-    training, unseen = answers[np.isin(part, learned) & (part != judged)], answers[part == judged]
+    settings = Settings("es", options.encoder, options.recipe, options.epochs)
+    is_kept = np.random.default_rng(0).random(len(answers)) < options.share
+    training = answers[np.isin(part, options.learn_from) & (part != options.part) & is_kept]
+    unseen = answers[part == options.part]
     started = time.process_time()
     fitted = recipes.train(training, settings, best_device())
     print(f"trained in {time.process_time() - started:.0f} s of CPU: {fitted.metrics}", flush=True)
@@ -72,14 +75,11 @@ def main():
     parser.add_argument("--splits", type=int, nargs="+", default=[0, 2, 4])
     parser.add_argument("--epochs", type=int)
     parser.add_argument("--part", default="test", choices=["test", "val"], help="choose settings on split 0's val")
-    parser.add_argument("--learn-from", nargs="+", default=["train"], choices=["train", "val"])
+    parser.add_argument("--learn-from", nargs="+", default=["train", "val"], choices=["train", "val"])
+    parser.add_argument("--share", type=float, default=1, help="of the training answers, drawn at random")
     options = parser.parse_args()
     answers, parts = lexcomspal2.load()
-    settings = Settings("es", options.encoder, options.recipe, options.epochs)
-    report(
-        [predict_split(answers, parts[split], settings, options.learn_from, options.part) for split in options.splits],
-        options.recipe,
-    )
+    report([predict_split(answers, parts[split], options) for split in options.splits], options.recipe)
 
 
 if __name__ == "__main__":

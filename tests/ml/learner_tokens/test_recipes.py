@@ -157,3 +157,27 @@ def test_validation_holds_out_whole_sentences():
 def test_too_little_data_is_refused(answers, cause):
     with pytest.raises(InvalidInputError, match=cause):
         recipes.train(answers, Settings(NO_LIST, "never loaded"), CPU)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_short_test_of_rare_words_leaves_the_commonest_known(seed, encoder):
+    words = [
+        "almuerzo",
+        "barcaza",
+        "cohecho",
+        "directivo",
+        "flota",
+        "indulto",
+        "laudo",
+        "peritos",
+        "remesas",
+        "sensatez",
+        "trama",
+        "vertedero",
+    ]
+    learner, target = np.indices((10, 12)).reshape(2, -1)
+    random = np.random.default_rng(seed)
+    correct = learner / 3 - 1.5 + random.normal(0, 2, 12)[target] > random.logistic(size=120)
+    answers = Answers.of([Target.locate(word, None) for word in words], learner, target, correct)
+    fitted = recipes.train(answers, Settings("es", encoder), CPU)
+    assert expit(fitted.network.logits(fitted.vectors, [Target.locate(w, None) for w in ("de", "el")])).min() > 0.8

@@ -16,7 +16,9 @@ _EPOCHS = 20
 _LEARNING_RATE = 0.03
 
 # Prior standard deviations of the weights: for a word's difficulty, for its slope on ability, and for other slopes.
-_FEATURE_SCATTER = (1.0, 0.3, 0.3)
+_CONSTANT_SCATTER = (3.0, 1.0, 0.3)
+_COMMONNESS_SCATTER = (0.2, 0.07, 0.07)
+_FEATURE_SCATTER = (0.4, 0.15, 0.15)
 _STATE_SCATTER = (0.8, 0.25, 0.25)
 _SHARED_ERROR = 0.1
 """How alike two answers to one word are, given its text: a hundred of them are not worth a hundred words."""
@@ -32,13 +34,13 @@ class _Head(nn.Module):
     def __init__(self, words: Floats, states: Floats, learners: int) -> None:
         super().__init__()
         self.register_buffer("features", torch.from_numpy(np.hstack([words, states])))
-        rows = [_FEATURE_SCATTER] * words.shape[1] + [_STATE_SCATTER] * states.shape[1]
+        rows = [_CONSTANT_SCATTER, _COMMONNESS_SCATTER]
+        rows += [_FEATURE_SCATTER] * (words.shape[1] - 2) + [_STATE_SCATTER] * states.shape[1]
         scatter = torch.tensor(rows)[:, [0, 1] + [2] * (WIDTH - 1)]
-        scatter[0, :2] = torch.tensor([3.0, 1.0])
         self.register_buffer("scatter", scatter)
         # Before any data, commoner words are better known, and the first number of a vector is ability.
         self.register_buffer("prior", torch.zeros_like(scatter))
-        self.prior[1, 0], self.prior[0, 1] = 0.8, 1.2
+        self.prior[1, 0], self.prior[0, 1] = 0.7, 1.2
         self.change = nn.Parameter(0.1 * torch.randn_like(scatter) * (torch.arange(1 + WIDTH) > 1))
         self.mean = nn.Parameter(torch.zeros(learners, WIDTH))
         self.log_sd = nn.Parameter(torch.full((learners, WIDTH), -1.0))

@@ -15,6 +15,7 @@ from lexigauge.ml.learner_tokens.answers import Floats
 _FORMS_COUNTED = 60_000
 _STEM_SHARES = (0.8, 0.6)
 _SHORTEST_STEM = 4
+_REACH = 1.5
 
 
 def frequency_features(words: Sequence[str], language: str) -> Floats:
@@ -22,20 +23,10 @@ def frequency_features(words: Sequence[str], language: str) -> Floats:
     distinct, row = np.unique(np.array(words, dtype=object), return_inverse=True)
     forms = distinct.tolist()
     lemmas = [lemma(form, language) for form in forms]
-    commonness = np.log(2000 / word_ranks(forms, language))[:, None]
-    of_form = word_features(forms, language)
-    family = np.array([[_family_frequency(word, share, language) for share in _STEM_SHARES] for word in lemmas])
-    columns = (
-        np.ones(len(forms)),
-        commonness,
-        of_form,
-        word_features(lemmas, language),
-        family,
-        # The effect of commonness may bend at either end, and depend on length and family.
-        (commonness - 1).clip(min=0),
-        (commonness + 1).clip(max=0),
-        commonness * np.c_[of_form[:, 1], family[:, 0]],
-    )
+    family = [[_family_frequency(word, share, language) for share in _STEM_SHARES] for word in lemmas]
+    others = np.column_stack([word_features(forms, language), word_features(lemmas, language), family])
+    # Tests seldom ask about "the". Only commonness, whose sign is known, may carry a prediction that far.
+    columns = np.ones(len(forms)), np.log(2000 / word_ranks(forms, language)), others.clip(-_REACH, _REACH)
     return np.column_stack(columns).astype(np.float32)[row]
 
 

@@ -30,6 +30,8 @@ $(BIN)/python:
 	$(PIP) --editable .
 	@touch $@
 
+# py-irt needs Python 3.11, and pins a `rich` that import-linter refuses; `dev` lists what it really imports.
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) --editable '.[dev]'
+	$(BIN)/python -c 'import sys; sys.exit(sys.version_info < (3, 12))' || $(PIP) --no-deps py-irt==0.7.1
 	@touch $@ .venv/.installed

@@ -24,5 +24,5 @@ def run(connection):
 if (given := context.config.attributes.get("connection")) is not None:
     run(given)
 else:
-    with Database(read_settings().database_location()).write() as opened:
+    with Database(read_settings().database_location()).change_schema() as opened:
         run(opened)

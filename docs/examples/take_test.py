@@ -25,7 +25,8 @@ while item := session["item"]:
     numbers = {str(index + 1): index for index in range(len(item["options"]))}
     for number, index in numbers.items():
         print(f"  {number}  {item['options'][index]}")
-    choice = numbers.get(input("Number, or Enter if you don't know: ").strip())
+    print("Number, or Enter if you don't know: ", end="", flush=True)
+    choice = numbers.get(sys.stdin.readline().strip())
     session = call("POST", f"/v1/sessions/{session['id']}/answers", {"item": item["id"], "choice": choice})
 
 size = call("GET", "/v1/banks/english/learners/me/report")["vocabulary_size"]

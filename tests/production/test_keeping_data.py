@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from alembic.operations import Operations
 
 from lexigauge.db.columns import all_tables
 from lexigauge.db.migrate import migrate
@@ -60,6 +61,17 @@ def test_one_command_moves_an_installation_to_postgresql(api, expected, postgres
 def test_the_migrations_make_the_tables_that_the_code_expects(context):
     with context.database.read() as connection:
         assert compare_metadata(MigrationContext.configure(connection), all_tables()) == []
+
+
+def test_a_migration_can_rebuild_a_sqlite_table_without_losing_its_dependants(api):
+    api.post("/v1/classes", {"id": "9a", "names": ["One"]})
+    with api.database.change_schema() as connection:
+        with Operations(MigrationContext.configure(connection)).batch_alter_table("classes", recreate="always"):
+            pass
+        assert connection.exec_driver_sql("SELECT count(*) FROM class_members").scalar() == 1
+    with pytest.raises(ConflictError, match="class_members"), api.database.change_schema() as connection:
+        connection.exec_driver_sql("DROP TABLE classes")
+    assert api.get("/v1/classes/9a")["size"] == 1
 
 
 def test_a_database_from_a_newer_version_is_left_alone(context):

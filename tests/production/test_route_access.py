@@ -66,7 +66,7 @@ NAMING = {
         "key": 0,
         "wanted": True,
         "choice": 0,
-        "record": {"bank": "words", "learner": "s0", "item": "r1"},
+        "record": {"bank": "words", "learner": "s0", "item": "reading"},
     },
 }
 
@@ -75,6 +75,7 @@ class Walk:
     def __init__(self, api):
         api.stop_worker()
         self.made = school.enrol(api)
+        api.post(f"{school.BANK}/items", {"id": "reading"})
         self.ids = {"bank": "words", "item": "i0", "learner": "s0", "class_id": "9a", "version": 1}
         self.ids |= {
             "session": self.made.session["id"],
@@ -86,10 +87,13 @@ class Walk:
         self.bodies = NAMING | {"answer_item": {"item": self.made.session["item"]["id"], "choice": 0}}
         paths = api.get("/openapi.json")["paths"]
         routes = [(each["operationId"], method, path) for path in paths for method, each in paths[path].items()]
-        # Deletions last, and a class after its members, so that the other routes find what they name.
-        self.routes = sorted(
-            routes, key=lambda route: (route[1] == "delete", route[0] == "erase_learner", -len(route[2]))
-        )
+        self.routes = sorted(routes, key=self.turn)
+
+    @staticmethod
+    def turn(route):
+        """So that each route finds what it names: the link before it is replaced, and deletions last, parts first."""
+        name, method, path = route
+        return name != "open_link", method == "delete", name == "erase_learner", -len(path)
 
     def send(self, client, route, **ids):
         name, method, path = route

@@ -41,6 +41,11 @@ def test_a_bad_body_gets_a_problem_document_that_names_the_cause(api, body, stat
     assert named in response.json()["detail"]
 
 
+def test_json_is_read_as_curl_sends_it(api):
+    form = {"Content-Type": "application/x-www-form-urlencoded"}
+    assert api.call("POST", "/v1/learners", headers=form, content='{"id": "curl"}')["id"] == "curl"
+
+
 def test_a_flood_is_refused_but_probes_are_not(context):
     with with_settings(context, requests_per_address=6, requests_per_session=2) as api:
         browser = api.with_key("a token")

@@ -5,7 +5,7 @@ WORKER_START_SECONDS = 30
 
 @click.command("serve")
 @click.option("--host", default="127.0.0.1", help="The address to listen on.")
-@click.option("--port", default=8000, type=click.IntRange(0, 65535))
+@click.option("--port", default=8000, envvar="LEXIGAUGE_PORT", type=click.IntRange(0, 65535))
 @click.option("--worker/--no-worker", default=True, help="Start a local worker, or use LEXIGAUGE_WORKER_URLS.")
 @click.option("--demo", is_flag=True, help="Add a simulated class, once, and print a key to it.")
 def command(host: str, port: int, worker: bool, demo: bool) -> None:

@@ -13,6 +13,7 @@ from lexigauge.kit.errors import ConflictError, DatabaseUnavailableError, Invali
 
 WAIT_SECONDS = 30
 POOL_SIZE = 10
+_SCHEMA_LOCK = 0x1E816A06E
 
 
 class Database:
@@ -44,6 +45,26 @@ class Database:
         """Commits when the block ends. Keep it short: on SQLite every other writer waits for it."""
         with self._explained(), self._write_turn, self._writer.begin() as connection:
             yield connection
+
+    @contextmanager
+    def change_schema(self) -> Iterator[sa.Connection]:
+        """A transaction that no other process's schema change overlaps."""
+        if not self.is_sqlite:
+            with self.write() as connection:
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_SCHEMA_LOCK)))
+                yield connection
+            return
+        # SQLite alters a table by dropping it, which with foreign keys on would delete every row that refers to it.
+        engine = _sqlite_engine(self.url, "BEGIN IMMEDIATE", foreign_keys=False)
+        try:
+            with self._explained(), engine.begin() as connection:
+                version = connection.exec_driver_sql("PRAGMA schema_version").scalar()
+                yield connection
+                changed = connection.exec_driver_sql("PRAGMA schema_version").scalar() != version
+                if changed and (orphan := connection.exec_driver_sql("PRAGMA foreign_key_check").first()):
+                    raise ConflictError(f"the migration would leave rows of {orphan.table} without their owner")
+        finally:
+            engine.dispose()
 
     def close(self) -> None:
         self._reader.dispose()
@@ -88,12 +109,12 @@ def _engine(url: sa.URL, **options: Any) -> sa.Engine:
     )
 
 
-def _sqlite_engine(url: sa.URL, begin: str) -> sa.Engine:
+def _sqlite_engine(url: sa.URL, begin: str, *, foreign_keys: bool = True) -> sa.Engine:
     engine = _engine(url, connect_args={"timeout": WAIT_SECONDS, "isolation_level": None})
 
     @sa.event.listens_for(engine, "connect")
     def configure(driver_connection: Any, record: Any) -> None:
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=FAST"):
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", f"foreign_keys={foreign_keys}", "secure_delete=FAST"):
             driver_connection.execute(f"PRAGMA {pragma}")
 
     @sa.event.listens_for(engine, "begin")

@@ -1,6 +1,5 @@
 """Bringing a database up to this version's tables."""
 
-import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
@@ -9,14 +8,10 @@ from lexigauge.db.database import Database
 from lexigauge.kit.errors import ConflictError
 from lexigauge.kit.resources import shipped_folder
 
-_MIGRATION_LOCK = 0x1E816A06E
-
 
 def migrate(database: Database) -> None:
     """Safe to call from several starting processes: one migrates, in one transaction, while the others wait."""
-    with database.write() as connection:
-        if not database.is_sqlite:
-            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+    with database.change_schema() as connection:
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(shipped_folder("migrations")).replace("%", "%%"))
         try:

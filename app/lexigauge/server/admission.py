@@ -1,4 +1,4 @@
-"""What is settled before a request reaches a route: its rate, and the ids in its path."""
+"""What is settled before a request reaches a route: its rate, the ids in its path, and its media type."""
 
 import time
 from collections import Counter
@@ -16,6 +16,7 @@ from lexigauge.web.routing import error_response
 WINDOW_SECONDS = 10
 _PROBES = ("/healthz", "/readyz")
 _API_KEY = f"Bearer {KEY_PREFIX}_".encode()
+_FORM = (b"content-type", b"application/x-www-form-urlencoded")
 # Routing sees a decoded path, so a slash inside an id travels as a character that no path may hold.
 _SLASH = "\0"
 
@@ -32,6 +33,7 @@ class Admission:
             try:
                 self._count(scope)
                 _protect_slashes(scope)
+                _forgive_curl(scope)
             except LexigaugeError as refusal:
                 await error_response(Request(scope), refusal)(scope, receive, send)
                 return
@@ -59,6 +61,12 @@ def _protect_slashes(scope: Scope) -> None:
     raw_path = scope.get("raw_path", b"")
     if b"%2f" in raw_path.lower():
         scope["path"] = "/".join(unquote(part).replace("/", _SLASH) for part in raw_path.split(b"/"))
+
+
+def _forgive_curl(scope: Scope) -> None:
+    """`curl -d` calls everything a form. No REST route takes one, and a body of no stated type is read as JSON."""
+    if scope["path"].startswith("/v1/") and _FORM in scope["headers"]:
+        scope["headers"] = [header for header in scope["headers"] if header != _FORM]
 
 
 async def restore_slashes(request: Request) -> None:

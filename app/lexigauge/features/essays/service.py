@@ -93,7 +93,7 @@ def training_essays(connection: sa.Connection, language: str, *, with_text: bool
     query = _real(text, learners.c.id, essays.c.written, essays.c.prompt, essays.c.level)
     real = query.where(essays.c.language == language).order_by(essays.c.pk)
     return [
-        Essay(text, learner, written, prompt, *_level_and_scale(level))
+        Essay(text, learner, written, prompt and tidy(prompt).casefold(), *_level_and_scale(level))
         for text, learner, written, prompt, level in connection.execute(real)
     ]
 

@@ -57,7 +57,9 @@ def test_an_item_is_quarantined_released_and_rekeyed(api, admin):
     assert "Two options fit" in text(admin.get(BANK))
     admin.post(f"{item}/decision", decision="release")
     assert "In quarantine" not in text(admin.get(BANK))
+    admin.post(f"{item}/decision", decision="quarantine")
     admin.post(f"{item}/key", answer="dog")
+    assert "In quarantine" not in text(admin.get(BANK))
     assert api.get("/v1/banks/es/items/q%2F1")["answer"] == "dog"
     assert "Item: release" in text(admin.get("/admin/audit"))
 

@@ -53,6 +53,8 @@ def test_a_teacher_makes_a_class_a_learner_takes_the_test_and_the_teacher_reads_
 
     teacher.reload()  # must not send the form again, which would replace the links
     expect(teacher.get_by_role("heading", name="1 of 2 finished")).to_be_visible()
+    press(teacher, "New link: =1+1")
+    expect(teacher.locator(".slips strong")).to_have_text(["=1+1"])
     teacher.get_by_role("link", name="Results").click()
     expect(teacher.get_by_role("row", name=NAME).locator("strong")).to_have_text(size)
     with teacher.expect_download() as download:

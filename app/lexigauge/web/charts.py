@@ -9,7 +9,7 @@ from lexigauge.features.knowledge.schemas import EmbeddingAnalysis
 from lexigauge.features.reports.schemas import SittingReport, Standing
 from lexigauge.features.senses.schemas import SensePair
 from lexigauge.features.sessions.schemas import BandMastery
-from lexigauge.web.plots import Axis, Plot, Point, date_axis, number_axis, share_axis
+from lexigauge.web.plots import Axis, Plot, Point, date_axis, number_axis, share_axis, tight_axis
 from lexigauge.web.rendering import number, percent, words
 
 _Z_90 = 1.645
@@ -73,7 +73,7 @@ def item_curve(item: ItemAnalysis) -> Plot:
     line = [Point(point.theta, point.probability) for point in item.curve]
     dots = [Point(point.theta, point.share_right, number(point.answers)) for point in item.observed]
     told = f"The chance of a right answer goes from {percent(line[0].y)} to {percent(line[-1].y)} as ability rises."
-    x = number_axis("Ability", (point.x for point in line + dots))
+    x = tight_axis("Ability", [point.x for point in line + dots])
     return Plot(told, x, share_axis("Share right"), dots, line, names="Answers")
 
 

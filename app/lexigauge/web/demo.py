@@ -105,7 +105,8 @@ def _simulate(
     items: Sequence[Item], members: list[str], others: list[str], time: datetime, random: np.random.Generator
 ) -> pl.DataFrame:
     """Whoever knows a word chooses its meaning. Whoever does not, guesses or says so."""
-    difficulty = ranks.difficulty_from_rank([item.rank for item in items]) + random.normal(0, ranks.SCATTER, len(items))
+    difficulty = ranks.difficulty_from_rank([item.rank or ranks.MIDDLE_RANK for item in items])
+    difficulty += random.normal(0, ranks.SCATTER, len(items))
     difficulty += [ranks.ATYPICAL_SHIFT * (item.sense == "atypical") for item in items]
     sittings = [(learner, _DAYS_AGO[-1], random.normal(0, 0.9)) for learner in others]
     for learner in members:
@@ -115,9 +116,8 @@ def _simulate(
     for learner, days, theta in sittings:
         answered_at, abstains = (time - timedelta(days)).date().isoformat(), random.uniform(0.3, 0.9)
         knows = random.random(len(items)) < sigmoid(ranks.DISCRIMINATION * (theta - difficulty))
-        for at in random.choice(
-            len(items), _ITEMS_IN_A_TEST if learner in members else _ITEMS_FOR_OTHERS, replace=False
-        ):
+        length = _ITEMS_IN_A_TEST if learner in members else _ITEMS_FOR_OTHERS
+        for at in random.choice(len(items), length, replace=False):
             item = items[at]
             guess = None if random.random() < abstains else item.options[random.integers(len(item.options))]
             chosen = item.answer if knows[at] else guess

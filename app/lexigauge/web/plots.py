@@ -6,7 +6,7 @@ picture, which is unreadable on a phone, and write inline styles, which the cont
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 from typing import NamedTuple
@@ -67,6 +67,12 @@ def number_axis(title: str, values: Iterable[float], spell: Callable[[float], st
     marks = [step * index for index in range(math.floor(low / step), math.ceil(high / step) + 1)]
     ticks = [(mark, number(mark, places)) for mark in marks]
     return Axis(title, marks[0], marks[-1], ticks, spell or partial(number, places=2))
+
+
+def tight_axis(title: str, values: Sequence[float]) -> Axis:
+    """Ends where the values do, for a curve that should fill its chart."""
+    axis, low, high = number_axis(title, values), min(values), max(values)
+    return replace(axis, low=low, high=high, ticks=[tick for tick in axis.ticks if low <= tick[0] <= high])
 
 
 def share_axis(title: str) -> Axis:

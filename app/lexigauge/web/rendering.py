@@ -72,7 +72,7 @@ def plain(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int | float):
-        return number(value) if isinstance(value, int) or abs(value) >= 1000 else f"{value:.4g}"
+        return number(value) if isinstance(value, int) or abs(value) >= 1000 else f"{value:.4g}".replace("-", "−")
     if isinstance(value, dict):
         return ", ".join(f"{name.replace('_', ' ')}: {plain(part)}" for name, part in value.items())
     if isinstance(value, Iterable) and not isinstance(value, str):

@@ -139,8 +139,9 @@ def fairness_page(bank: str, visit: AdminVisit, by: str = "first_language") -> R
     visit.typed["by"], analysis, missing = by, None, ""
     with visit.database.read() as connection:
         found = get_bank(connection, visit.caller, bank)
+        words = {item.id: item.word for item in current_items(connection, found)}
         try:
             analysis = differential_functioning(connection, found, parse(GroupChoice, {"by": by}))
         except (ConflictError, InvalidInputError, NotFoundError) as error:
             missing = str(error)
-    return visit.show("admin/fairness.html", bank=found, analysis=analysis, missing=missing)
+    return visit.show("admin/fairness.html", bank=found, analysis=analysis, missing=missing, words=words)

@@ -93,7 +93,7 @@ class Instrument:
 
     @cached_property
     def size_model(self) -> SizeModel | None:
-        return self.rank_curve and SizeModel(self.model, self.rank_curve, ~self._atypical)
+        return SizeModel(self.model, self.rank_curve, ~self._atypical) if self.rank_curve else None
 
     @cached_property
     def pool(self) -> ItemPool:
@@ -114,7 +114,8 @@ class Instrument:
         members: dict[str, Mask] = defaultdict(lambda: np.zeros(len(self.items), dtype=bool))
         for position, item in enumerate(self.items):
             band = [str((item.rank - 1) // BAND_WIDTH + 1)] if item.rank else []
-            for name in names.intersection({"tag": item.tags, "band": band, "sense": [item.sense or "typical"]}[by]):
+            groups: dict[str, list[str]] = {"tag": item.tags, "band": band, "sense": [item.sense or "typical"]}
+            for name in names.intersection(groups[by]):
                 members[name][position] = True
         return dict(members)
 

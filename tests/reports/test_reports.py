@@ -147,3 +147,14 @@ def test_a_teacher_reads_only_their_own_learners(api):
     report(teacher, expect=404)
     teacher.get(CLASS_REPORT, expect=404)
     api.as_role("tutor").get(CLASS_REPORT, expect=403)
+
+
+def test_the_report_lists_the_learners_essays_over_time_even_with_no_worker(api):
+    make_bank(api)
+    api.stop_worker()
+    for written in ("2025-05-01", "2025-01-01"):
+        text = f"Hoy es {written}. " + "Mi casa es grande y tiene un jardín con muchas flores. " * 4
+        api.post("/v1/essays", {"language": "es", "text": text, "learner": "ana", "written": written})
+    [spanish] = report(api)["writing"]
+    assert [essay["written"] for essay in spanish["essays"]] == ["2025-01-01", "2025-05-01"]
+    assert spanish["pending"] == 2

@@ -7,6 +7,7 @@ from lexigauge.features.banks.service import get_bank
 from lexigauge.features.classes.service import get_class
 from lexigauge.features.common.dependencies import FILE_CONTENT, Db, Resources
 from lexigauge.features.common.downloads import download
+from lexigauge.features.essays.writing import refresh_scores
 from lexigauge.features.learners.service import get_learner
 from lexigauge.features.reports import service
 from lexigauge.features.reports.schemas import ClassReport, LearnerReport
@@ -21,6 +22,7 @@ def get_learner_report(bank: str, learner: str, caller: AnyKey, context: Resourc
     """New answers count at once, with no refit."""
     with context.database.read() as connection:
         found_bank, found = get_bank(connection, caller, bank), get_learner(connection, caller, learner)
+    refresh_scores(context, [found.pk])
     with context.database.read() as connection:
         return service.learner_report(connection, found_bank, found)
 

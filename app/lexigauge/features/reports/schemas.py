@@ -3,6 +3,7 @@ from datetime import datetime
 from pydantic import Field
 
 from lexigauge.features.common.schemas import Output
+from lexigauge.features.essays.schemas import WritingHistory
 from lexigauge.features.sessions.schemas import AbilityEstimate, BandMastery, VocabularySize
 from lexigauge.psychometrics.person_fit import Doubt
 
@@ -51,6 +52,7 @@ class LearnerReport(Standing):
     bank: str
     calibration_version: int | None
     history: list[SittingReport] = Field(description="Earliest first")
+    writing: list[WritingHistory] = Field(description="Their essays' scores over time, per language")
 
 
 class ClassSummary(Output):

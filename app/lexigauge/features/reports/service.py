@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from lexigauge.features.banks.schemas import Bank
 from lexigauge.features.classes.schemas import SchoolClass
 from lexigauge.features.classes.service import members_of
+from lexigauge.features.essays.writing import writing_scores
 from lexigauge.features.knowledge.embeddings import embedding_abilities
 from lexigauge.features.learners.schemas import Learner
 from lexigauge.features.reports.schemas import (
@@ -46,6 +47,7 @@ def learner_report(connection: sa.Connection, bank: Bank, learner: Learner) -> L
         bank=bank.id,
         calibration_version=instrument.scale.version_id,
         history=history,
+        writing=writing_scores(connection, learner.pk),
     )
 
 

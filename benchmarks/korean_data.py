@@ -5,11 +5,15 @@ import sqlite3
 from functools import cached_property
 
 import numpy as np
+from scipy.stats import rankdata
+from sklearn.model_selection import GroupKFold
 
-from benchmarks.common import CACHE, datasets
+from benchmarks.common import CACHE, datasets, interval, with_interval
 from lexigauge.kit.default_models import DEFAULT_NLI_MODEL
 from lexigauge.ml.encoders import best_device
+from lexigauge.ml.passages.judge import support
 from lexigauge.ml.passages.nli import Entailment
+from lexigauge.ml.passages.reading import Passage
 
 
 def read_set(name, parts=("train", "dev")):
@@ -24,6 +28,70 @@ def core_questions():
 def topik_questions():
     """Those that ask which statement agrees with the text."""
     return [question for question in read_set("topik") if "같은 것" in question["question"]]
+
+
+class Questions:
+    """Questions with equally many options, and the figures that scores of their statements earn."""
+
+    HEADER = ("AUC", "Balanced accuracy", "F1", "Question accuracy")
+
+    def __init__(self, questions):
+        self.questions = questions
+        self.keys = np.array([question["answer"] for question in questions])
+        self.wants = np.array([question["polarity"] == "pick_true" for question in questions])
+        self.groups = np.array([question["passage_id"] for question in questions])
+        options = np.arange(len(questions[0]["options"]))
+        self.truth = (options == self.keys[:, None]) == self.wants[:, None]
+
+    @cached_property
+    def passages(self):
+        return [Passage(question["passage"]) for question in self.questions]
+
+    def each(self, measure, passages=None):
+        """`measure(passage, option, stem)` for every option, in order."""
+        pairs = zip(passages or self.passages, self.questions, strict=True)
+        return [measure(passage, option, q["question"]) for passage, q in pairs for option in q["options"]]
+
+    def support(self, nli, *, stem=False, passages=None):
+        claims = self.each(lambda passage, option, question: passage.claim(option, question * stem), passages)
+        return support(nli, claims).reshape(self.truth.shape)
+
+    def right(self, scores):
+        """Whether each question is answered rightly; a tie earns its share."""
+        signed = np.where(self.wants[:, None], scores, -scores)
+        best = signed == signed.max(axis=1, keepdims=True)
+        return best[np.arange(len(best)), self.keys] / best.sum(axis=1)
+
+    def figures(self, scores, said, right=None):
+        right = self.right(scores) if right is None else right
+        return [
+            *statement_figures(self.truth, scores, said, self.groups),
+            interval(lambda rows: right[rows].mean(), self.groups),
+        ]
+
+    def row(self, name, scores, said, right=None):
+        return [name, *map(with_interval, self.figures(scores, said, right))]
+
+    def folds(self, count=10):
+        return GroupKFold(count, shuffle=True, random_state=0).split(self.keys, groups=self.groups)
+
+
+def auc(truth, scores):
+    truth, ranks = truth.ravel(), rankdata(scores.ravel())
+    return (ranks[truth].mean() - (truth.sum() + 1) / 2) / (~truth).sum()
+
+
+def statement_figures(truth, scores, said, groups):
+    measures = (
+        lambda rows: auc(truth[rows], scores[rows]),
+        lambda rows: (said[rows][truth[rows]].mean() + 1 - said[rows][~truth[rows]].mean()) / 2,
+        lambda rows: 2 * (said & truth)[rows].sum() / (said[rows].sum() + truth[rows].sum()),
+    )
+    return [interval(measure, groups) for measure in measures]
+
+
+def margins(logits):
+    return logits[:, 0] - logits[:, 2]
 
 
 class CachedNli:

@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from lexigauge.ml.korean.stems import box_start, read_stem
+from lexigauge.ml.korean.stems import read_stem, split_question
 
 WANTS_TRUE = [
     "이 안내문과 일치하는 것은?",
@@ -80,5 +80,14 @@ def test_an_unknown_ending_is_not_guessed(stem):
 def test_a_box_is_needed_when_named_and_found_when_pasted(title):
     stem = f"{title}를 참고할 때 옳은 것은?"
     assert read_stem(stem).needs_box
-    assert box_start(stem) is None
-    assert box_start(f"{stem}\n{title} 갑은 물건을 팔았다.") == len(stem) + 1
+    assert split_question(stem + " [3점] (단, 세금은 전혀 없다.)")[1] == slice(0, 0)
+    box = f"{title} 갑은 물건을 팔았다."
+    for form in ("NFC", "NFD"):
+        for parts, pasted in (
+            ((stem, box), box),
+            ((box, stem), box),
+            ((stem, "은행은 돈을 빌려준다."), "은행은 돈을 빌려준다."),
+        ):
+            question = unicodedata.normalize(form, "\n".join(parts))
+            found, place = split_question(question)
+            assert [unicodedata.normalize("NFC", text) for text in (found, question[place])] == [stem, pasted]

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from hypothesis import given
+from hypothesis import strategies as st
 
 from lexigauge.kit.errors import InvalidInputError
 from lexigauge.ml.encoders import load_model, load_tokenizer
@@ -46,6 +48,33 @@ def test_the_box_and_the_marked_span_reach_the_model():
     assert "강가를 걸었다" in premise
     assert "생태 통로를 만들" in premise
     assert statement.startswith("생태 통로의 경우,")
+
+
+PIECES = [
+    "수달",
+    "은",
+    "이다",
+    "않",
+    "지 ",
+    "없다",
+    "수 ",
+    "안 ",
+    "아니다",
+    "므로",
+    "높",
+    "겠군",
+    "㉠",
+    "[A]",
+    *"(). '\n😀1",
+]
+JUMBLE = st.lists(st.sampled_from(PIECES), min_size=1, max_size=12).map("".join)
+
+
+@given(JUMBLE, JUMBLE, JUMBLE)
+def test_any_jumble_gets_evidence_from_its_passage(text, statement, stem):
+    passage = Passage("수달" + text)
+    claim = passage.claim("물" + statement, stem + "에 대한 설명은?")
+    assert set() < set(claim.evidence) <= set(range(len(passage.sentences)))
 
 
 def test_calibration_recovers_the_curve_whatever_the_share_of_true_statements():

@@ -9,7 +9,7 @@ from lexigauge.features.passages.schemas import Mark, MarkRequest, Marks, Record
 from lexigauge.features.responses.schemas import NewResponse
 from lexigauge.features.responses.service import record_responses
 from lexigauge.kit.errors import ConflictError, InvalidInputError, NotFoundError
-from lexigauge.ml.korean.stems import keyed_truth, read_stem
+from lexigauge.ml.korean.stems import keyed_truth, read_stem, split_question
 from lexigauge.ml.korean.text import without_option_number
 
 
@@ -27,7 +27,7 @@ def _against_key(request: MarkRequest) -> list[tuple[object, object]]:
         return [(request.choice, request.key)]
     wanted = request.wanted
     if wanted is None and request.question:
-        stem = read_stem(request.question, request.statements)
+        stem = read_stem(split_question(request.question)[0], request.statements)
         wanted = None if stem.other_subject else stem.wants
     truth = keyed_truth(request.key, wanted, len(request.statements))
     if truth is None:

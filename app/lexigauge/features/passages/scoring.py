@@ -6,7 +6,7 @@ from lexigauge.features.passages.kind import KIND, SCOPE
 from lexigauge.features.passages.schemas import Disagreement, Evidence, JudgedStatement, PassageScore, ScoreRequest
 from lexigauge.kit.errors import InvalidInputError
 from lexigauge.ml.korean.marks import marks_in
-from lexigauge.ml.korean.stems import Stem, box_start, choose, keyed_truth, read_stem
+from lexigauge.ml.korean.stems import Stem, choose, holds_box, keyed_truth, read_stem, split_question
 from lexigauge.ml.korean.text import require_korean, squeeze, without_option_number
 
 
@@ -17,7 +17,7 @@ def score_passage(context: Context, request: ScoreRequest) -> PassageScore:
     accuracy = measured_accuracy(context)
     payload = {
         "passage": request.passage,
-        "box": box[box_offset:],
+        "box": box,
         "question": question,
         "statements": request.statements,
     }
@@ -31,7 +31,7 @@ def score_passage(context: Context, request: ScoreRequest) -> PassageScore:
         for result in context.inference.call(KIND.name, SCOPE, accuracy.version, "score", payload)
     ]
     probabilities = [statement.probability for statement in judged]
-    reason = _why_no_answer(request, stem, has_box=bool(box) or box_start(request.passage) is not None)
+    reason = _why_no_answer(request, stem, has_box=bool(box) or holds_box(request.passage))
     wanted = None if reason else stem.wants if stem and request.wanted is None else request.wanted
     return PassageScore(
         statements=judged,
@@ -45,11 +45,10 @@ def score_passage(context: Context, request: ScoreRequest) -> PassageScore:
 
 
 def _question_and_box(request: ScoreRequest) -> tuple[str, str, int]:
-    """The stem, the text that holds the <보기>, and where in that text it starts."""
+    """The stem, the <보기>, and where that starts in the field that it came from."""
     question, box = (text if text and squeeze(text) else "" for text in (request.question, request.box))
-    if not box and (start := box_start(question)) is not None:
-        return question[:start], question, start
-    return question, box, 0
+    stem, pasted = split_question(question)
+    return (stem, box, 0) if box else (stem, question[pasted], pasted.start)
 
 
 def _check_text(request: ScoreRequest, stem: Stem | None) -> None:
@@ -81,7 +80,7 @@ def _why_no_answer(request: ScoreRequest, stem: Stem | None, *, has_box: bool) -
 
 
 def _evidence(text: str, spans: list[list[int]], offset: int = 0) -> list[Evidence]:
-    return [Evidence(text=text[offset + a : offset + b], start=offset + a, end=offset + b) for a, b in spans]
+    return [Evidence(text=text[a:b], start=offset + a, end=offset + b) for a, b in spans]
 
 
 def _missing_marks(referring: list[str], context: str) -> list[str]:

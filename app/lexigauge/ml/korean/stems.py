@@ -4,11 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lexigauge.ml.korean.text import squeeze
+from lexigauge.ml.korean.text import squeeze, squeeze_with_offsets
 
-_BOX_TITLE = r"[<〈⟨《\[(【]\s*보\s*기\s*\d?\s*[>〉⟩》\])】]"
-_NEEDS_BOX = re.compile(rf"{_BOX_TITLE}|^보기[를의에와는]|다음은.+?(?:이다|입니다)\.")
-_ASIDE = re.compile(r"[\[(][\d.]+점[\])]|\(단,.*\)")
+MAX_STEM = 1000
+"""Only so much of a stem's end is read."""
+_SHORTEST_BOX = 8
+
+_BOX_TITLE = r"[<〈⟨《\[(【]보기\d?[>〉⟩》\])】]"
+_NEEDS_BOX = re.compile(rf"{_BOX_TITLE}|^보기[를의에와는]|다음은.{1, 100}?(?:이다|입니다)\.")
+_ASIDE = re.compile(r"[\[(][\d.]+점[\])]|\(단,[^)]*\)")
+_STEM_END = re.compile(rf"(\?|시오\.|세요\.)(?:{_ASIDE.pattern})*")
 _REQUEST = re.compile(
     r"(?:것|내용|설명|진술|문장|반응|항목|선택지|사람|학생|견해|주장|사실|[가-힣]{1,2}?)(?:은|는|을|를)(?:하나만?|모두)?"
     r"(?:(?:고르|골라|찾|선택|무엇|어느것|어떤것|몇번)[가-힣]*)?[?.]*$"
@@ -64,7 +69,7 @@ class Stem:
 
 
 def read_stem(stem: str, options: Sequence[str] = ()) -> Stem:
-    text = _ASIDE.sub("", squeeze(stem))
+    text = _ASIDE.sub("", squeeze(stem)[-MAX_STEM:])
     # Quoted words belong to the passage: ‘표현 방식’에 대한 설명 is a question about statements.
     own_words = re.sub(r"'[^']*'|\"[^\"]*\"", "…", text)
     subject = next((name for name, pattern in _NOT_ABOUT_STATEMENTS.items() if re.search(pattern, own_words)), None)
@@ -92,10 +97,21 @@ def keyed_truth(key: int | list[bool], wants: bool | None, count: int) -> list[b
     return None if wants is None else [(index == key) == wants for index in range(count)]
 
 
-def box_start(text: str) -> int | None:
-    """Where a <보기> begins that was pasted after a stem or a passage, as opposed to being mentioned in it."""
-    titles = re.finditer(rf"(?:^|[.?\])\n])\s*({_BOX_TITLE})(?![은는을를의에와과가])(?=\s*\S.{{4}})", text, re.DOTALL)
-    return next((title.start(1) for title in titles if title.start(1) > 0), None)
+def holds_box(passage: str) -> bool:
+    return bool(re.search(_BOX_TITLE, squeeze(passage)))
+
+
+def split_question(question: str) -> tuple[str, slice]:
+    """The stem, and where a <보기> lies that was pasted after or before it; an empty slice if there is none."""
+    text, starts, ends = squeeze_with_offsets(question)
+    for end in _STEM_END.finditer(text, endpos=MAX_STEM):
+        rest = text[end.end() :]
+        if len(rest) >= _SHORTEST_BOX and (re.match(_BOX_TITLE, rest) or _wanted(text[: end.end(1)]) is not None):
+            return question[: ends[end.end() - 1]], slice(starts[end.end()], len(question))
+    last_stop = text.rfind("다.", 0, -2) + 2
+    if last_stop >= _SHORTEST_BOX and re.match(rf"{_BOX_TITLE}(?![는를의에와가])", text):
+        return question[starts[last_stop] :], slice(0, ends[last_stop - 1])
+    return question, slice(0, 0)
 
 
 def _wanted(text: str) -> bool | None:

@@ -48,6 +48,12 @@ def squeeze(text: str) -> str:
     return "".join(letter for letter, _, _ in _letters(text))
 
 
+def squeeze_with_offsets(text: str) -> tuple[str, list[int], list[int]]:
+    """The squeezed text, and where in `text` each of its letters starts and ends."""
+    letters = list(_letters(text))
+    return "".join(each[0] for each in letters), [each[1] for each in letters], [each[2] for each in letters]
+
+
 def canonical(text: str) -> str:
     return _respace(squeeze(text))
 
@@ -58,11 +64,10 @@ def without_option_number(statement: str) -> str:
 
 
 def split_sentences(text: str) -> list[Sentence]:
-    letters = list(_letters(text))
-    squeezed = "".join(letter for letter, _, _ in letters)
+    squeezed, starts, ends = squeeze_with_offsets(text)
     cuts = sorted({0, *_sentence_ends(squeezed), len(squeezed)})
     return [
-        Sentence(_respace(squeezed[start:end]), letters[start][1], letters[end - 1][2])
+        Sentence(_respace(squeezed[start:end]), starts[start], ends[end - 1])
         for first, last in pairwise(cuts)
         for start, end in _within_limit(squeezed, first, last)
     ]

@@ -7,7 +7,7 @@ from lexigauge.ml.korean.clauses import as_plain_claim
 from lexigauge.ml.korean.marks import MARK, find_spans, marks_in, spell_out, without_marks
 from lexigauge.ml.korean.negation import negate
 from lexigauge.ml.korean.retrieval import Match, SentenceIndex, bigrams, content_words
-from lexigauge.ml.korean.stems import topic_of
+from lexigauge.ml.korean.stems import MAX_STEM, topic_of
 from lexigauge.ml.korean.text import canonical, split_sentences, squeeze, without_option_number
 
 Pair = tuple[str, str]
@@ -42,7 +42,7 @@ class Passage:
         self.by_words = SentenceIndex(self.texts, content_words)
 
     def claim(self, statement: str, question: str = "") -> Claim:
-        written, stem = canonical(without_option_number(statement)), canonical(question)
+        written, stem = canonical(without_option_number(statement)), canonical(question[-MAX_STEM:])
         text = as_plain_claim(spell_out(written, self.spans))
         topical = self._with_topic(text, stem)
         match = self.by_letters.match(text)

@@ -1,0 +1,99 @@
+"""A five-option question against whole-passage NLI: python -m benchmarks.korean_speed [time|accuracy]
+
+`time` runs both in this process. The baseline is transformers in float32, once on the uncut passage (DeBERTa's relative
+positions allow that) and once in overlapping windows of 512 tokens. `accuracy` asks the uncut passage of every third
+core question, in bfloat16 through the packed forward pass, since float32 would take an hour.
+"""
+
+import sys
+import time
+
+import numpy as np
+import torch
+import transformers
+
+from benchmarks.common import interval, print_table, with_interval
+from benchmarks.korean_data import CachedNli, Questions, auc, core_questions, margins
+from lexigauge.kit.default_models import DEFAULT_NLI_MODEL
+from lexigauge.ml.encoders import fast_dtype, load_model, load_tokenizer
+from lexigauge.ml.passages.deberta import PackedDeberta
+from lexigauge.ml.passages.judge import Judge
+from lexigauge.ml.passages.reading import Passage
+
+CPU = torch.device("cpu")
+
+
+def load(dtype):
+    model = load_model(DEFAULT_NLI_MODEL, transformers.AutoModelForSequenceClassification, dtype=dtype)
+    return model.eval(), load_tokenizer(DEFAULT_NLI_MODEL)
+
+
+def cpu_seconds(run, *arguments, **options):
+    start = time.process_time()
+    run(*arguments, **options)
+    return time.process_time() - start
+
+
+def time_questions():
+    torch.set_num_threads(1)
+    judge, (model, tokenizer) = Judge.pretrained(DEFAULT_NLI_MODEL, CPU), load(torch.float32)
+    by_length = sorted(core_questions(), key=lambda question: len(question["passage"]))
+
+    def shipped(question):
+        passage = Passage(question["passage"])
+        judge.probabilities([passage.claim(option, question["question"]) for option in question["options"]])
+
+    @torch.inference_mode()
+    def whole(question, **cutting):
+        for option in question["options"]:
+            encoded = tokenizer(question["passage"], option, **cutting)["input_ids"]
+            for tokens in encoded if cutting else [encoded]:
+                model(torch.tensor([tokens]))
+
+    shipped(by_length[0])
+    whole({"passage": "준비", "options": ["준비"]})
+    windows = {"truncation": "only_first", "max_length": 512, "stride": 64, "return_overflowing_tokens": True}
+    rows = []
+    for question in (by_length[len(by_length) // 4], by_length[len(by_length) // 2]):
+        ours, *baselines = (
+            cpu_seconds(shipped, question),
+            cpu_seconds(whole, question),
+            cpu_seconds(whole, question, **windows),
+        )
+        rows.append(
+            [len(question["passage"]), f"{ours:.2f}", *(f"{each:.1f} ({each / ours:.0f}x)" for each in baselines)]
+        )
+    print_table(["Characters", "Shipped, s", "Uncut, s", "Windows, s"], rows)
+
+
+def whole_passage_nli():
+    model, tokenizer = load(fast_dtype(CPU))
+    packed = PackedDeberta(model, 2048)
+    return lambda pairs: torch.cat([packed([tokenizer(*pair)["input_ids"]]) for pair in pairs]).float().numpy()
+
+
+def compare_accuracy():
+    exam = Questions(core_questions()[::3])
+    pairs = [(question["passage"], option) for question in exam.questions for option in question["options"]]
+    whole = margins(CachedNli("whole", whole_passage_nli)(pairs)).reshape(exam.truth.shape)
+    ours = exam.support(CachedNli())
+    figures = [
+        (lambda scores, rows: auc(exam.truth[rows], scores[rows]), "AUC"),
+        (lambda scores, rows: np.mean(exam.right(scores)[rows]), "Question accuracy"),
+    ]
+    rows = [[name, *_paired(measure, whole, ours, exam.groups)] for measure, name in figures]
+    print_table([f"{len(ours)} questions", "Whole passage", "Shipped", "Difference"], rows)
+
+
+def _paired(measure, first, second, groups):
+    statistics = (
+        lambda rows: measure(first, rows),
+        lambda rows: measure(second, rows),
+        lambda rows: measure(second, rows) - measure(first, rows),
+    )
+    return [with_interval(interval(statistic, groups)) for statistic in statistics]
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ["time", "accuracy"]:
+        {"time": time_questions, "accuracy": compare_accuracy}[part]()

@@ -7,6 +7,7 @@ import torch
 from scipy.special import expit
 
 from lexigauge.kit.errors import InvalidInputError
+from lexigauge.kit.lemmas import ranked_lemmas
 from lexigauge.ml.learner_tokens import recipes, shared
 from lexigauge.ml.learner_tokens.answers import Answers, Target, validation_rows
 from lexigauge.ml.learner_tokens.paper import Classifier
@@ -181,3 +182,16 @@ def test_a_short_test_of_rare_words_leaves_the_commonest_known(seed, encoder):
     answers = Answers.of([Target.locate(word, None) for word in words], learner, target, correct)
     fitted = recipes.train(answers, Settings("es", encoder), CPU)
     assert expit(fitted.network.logits(fitted.vectors, [Target.locate(w, None) for w in ("de", "el")])).min() > 0.8
+
+
+def test_adaptive_answers_do_not_make_all_learners_look_alike(encoder):
+    """Everyone is asked at their own level, and gets about half right."""
+    random = np.random.default_rng(0)
+    ranks = np.geomspace(200, 20_000, 150).astype(int)
+    targets = [Target.locate(ranked_lemmas("es")[rank], None) for rank in ranks]
+    known = expit(1.7 * (np.linspace(-1.5, 1.5, 60)[:, None] - np.log(ranks / 4000)))
+    learner = np.repeat(np.arange(60), 30)
+    target = np.argsort(abs(known - 0.5) + random.exponential(0.2, known.shape))[:, :30].ravel()
+    answers = Answers.of(targets, learner, target, random.random(1800) < known[learner, target])
+    fitted = recipes.train(answers, Settings("es", encoder, rank_slope=1.7), CPU)
+    assert abs(expit(fitted.network.logits(fitted.vectors, targets)) - known).mean() < 0.08

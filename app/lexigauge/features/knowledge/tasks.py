@@ -1,6 +1,6 @@
 """Training and serving learner tokens, on the worker."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -35,7 +35,10 @@ def train(run: TrainingRun) -> Trained:
     assert run.bank is not None
     with run.context.database.read() as connection:
         data = load_training_data(connection, run.bank, run.checkpoints)
+        curve = load_instrument(connection, run.bank).rank_curve
     settings = run.options.settings(run.bank.language)
+    if curve:  # Then a model of few answers starts where the bank's vocabulary sizes are.
+        settings = replace(settings, rank_slope=curve.slope * curve.steepness)
     checkpoints = Checkpoints(run.checkpoints, run.save_checkpoints)
     progress = part_of(run.progress, 0.02, 0.9)
     fitted = recipes.train(data.answers[~data.kept_back], settings, best_device(), progress, checkpoints)

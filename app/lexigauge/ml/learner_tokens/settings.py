@@ -16,3 +16,5 @@ class Settings:
     """The most that are run. This and the learning rate default to the recipe's own."""
     learning_rate: float | None = None
     seed: int = 0
+    rank_slope: float = 0.7
+    """Logits per unit of log frequency rank, expected before any data. Adaptive answers say little about it."""

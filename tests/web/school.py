@@ -35,7 +35,8 @@ def demo_school(folder):
         items = api.get(f"/v1/banks/{DEMO_BANK}/items", limit=1000)["items"]
         texts = [item["sentence"] for item in items] + [*writers.PLAIN, *writers.ADVANCED]
         encoder = save_tiny_encoder(folder / "encoder", texts, num_hidden_layers=2)
-        api.train("knowledge", DEMO_BANK, encoder=encoder, epochs=2)
+        api.knowledge_version = api.train("knowledge", DEMO_BANK, encoder=encoder, epochs=2)["version"]
+        api.post(f"/v1/models/{api.knowledge_version}/promote")
         writers.upload(api, writers.dated_essays(12))
         api.train("essay_order", language="pt", encoder=encoder)
         api.demo_class = api.get("/v1/classes")["items"][0]["id"]

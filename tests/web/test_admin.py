@@ -106,3 +106,11 @@ def test_the_demo_has_something_to_show(school):
     assert "a second view" in text(learner)
     for part in ("senses", "embeddings"):
         assert admin.get(f"/admin/banks/{DEMO_BANK}/{part}").text.count("<circle") >= 60
+
+
+def test_embeddings_are_plotted_for_a_model_that_is_not_active(school):
+    school.post("/v1/models/rollback", {"kind": "knowledge", "scope": DEMO_BANK})
+    page = Visitor(school, school.key).get(f"/admin/banks/{DEMO_BANK}/embeddings")
+    school.post(f"/v1/models/{school.knowledge_version}/promote")
+    assert "which is not active" in text(page)
+    assert "<circle" in page.text

@@ -16,8 +16,11 @@ from lexigauge.features.calibration.schemas import GroupChoice
 from lexigauge.features.calibration.service import get_calibration
 from lexigauge.features.common.dependencies import MAX_FILE_BYTES
 from lexigauge.features.common.downloads import download
+from lexigauge.features.common.paging import PageRequest
 from lexigauge.features.common.schemas import parse
 from lexigauge.features.knowledge.embeddings import analyse_embeddings
+from lexigauge.features.knowledge.kind import KIND as KNOWLEDGE
+from lexigauge.features.registry.service import active_version_id, list_versions
 from lexigauge.features.responses.exporting import export_responses
 from lexigauge.features.responses.schemas import FileOptions
 from lexigauge.features.responses.service import import_responses
@@ -125,13 +128,14 @@ def senses_page(bank: str, visit: AdminVisit) -> Response:
 
 @router.get("/{bank}/embeddings")
 def embeddings_page(bank: str, visit: AdminVisit) -> Response:
-    analysis = None
+    """Of the active model or, if none is active, of the newest."""
     with visit.database.read() as connection:
         found = get_bank(connection, visit.caller, bank)
-        with suppress(NotFoundError):
-            analysis = analyse_embeddings(connection, visit.caller, bank)
+        active = active_version_id(connection, KNOWLEDGE.name, bank)
+        newest = list_versions(connection, PageRequest(limit=1), KNOWLEDGE.name, bank).items
+        analysis = analyse_embeddings(connection, visit.caller, bank, active or newest[0].id) if newest else None
     plot = analysis and charts.embeddings(analysis)
-    return visit.show("admin/embeddings.html", bank=found, analysis=analysis, plot=plot)
+    return visit.show("admin/embeddings.html", bank=found, analysis=analysis, plot=plot, active=active)
 
 
 @router.get("/{bank}/fairness")

@@ -9,7 +9,7 @@ from lexigauge.features.common.downloads import download
 from lexigauge.features.common.schemas import parse
 from lexigauge.features.essays.schemas import NewEssay
 from lexigauge.features.essays.service import store_essay
-from lexigauge.features.essays.writing import refresh_scores, writing_scores
+from lexigauge.features.essays.writing import refresh_scores
 from lexigauge.features.learners.schemas import LearnerChange
 from lexigauge.features.learners.service import change_learner, get_learner
 from lexigauge.features.reading.schemas import TeachingRequest
@@ -67,14 +67,14 @@ def download_report(class_id: str, visit: StaffVisit, format: Format = Format.CS
 def learner_page(class_id: str, learner: str, visit: StaffVisit) -> Response:
     with visit.database.read() as connection:
         room, found = open_classroom(connection, visit, class_id), get_learner(connection, visit.caller, learner)
-        report, writing = learner_report(connection, room.bank, found), writing_scores(connection, found.pk)
+        report = learner_report(connection, room.bank, found)
     response = visit.show(
         "learner.html",
         room=room,
         report=report,
         growth=charts.growth(report.history),
         bands=charts.bands(report.vocabulary_size.bands if report.vocabulary_size else []),
-        writing=[(history, charts.writing(history)) for history in writing],
+        writing=[(history, charts.writing(history)) for history in report.writing],
         today=now(),
         **_teaching(visit, room, learner=learner) if report.sittings else {},
     )

@@ -7,6 +7,7 @@ from anyio.to_thread import current_default_thread_limiter
 from fastapi import Depends, FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
+from threadpoolctl import threadpool_limits
 
 from lexigauge import __version__
 from lexigauge.features.common.context import Context
@@ -65,4 +66,6 @@ def _add_middleware(app: FastAPI, context: Context) -> None:
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     current_default_thread_limiter().total_tokens = THREADS
+    # Our matrix products take microseconds, and waking a pool of threads takes milliseconds on a busy machine.
+    threadpool_limits(1, user_api="blas")
     yield

@@ -73,12 +73,14 @@ def main(learners=3000):
             exposure_rows.append(
                 [name, control, f"{result.lengths.mean():.1f}", cost, f"{rates.max():.1%}", sum(rates > 0)]
             )
-        test = AdaptiveTest(pool, DEFAULT_RULE)
-        theta, honest = run_learners(test, learners)
-        shares = covered(theta, honest), doubted(pool.model, run_clickers(test, 1000)), doubted(pool.model, honest)
-        trust_rows.append([name, *map(percent, shares)])
+        for stopping, rule in (("default", DEFAULT_RULE), ("40 items", StoppingRule(40))):
+            test = AdaptiveTest(pool, rule)
+            theta, honest = run_learners(test, learners)
+            clickers = run_clickers(test, 1000)
+            shares = covered(theta, honest), doubted(pool.model, clickers), doubted(pool.model, honest)
+            trust_rows.append([name, stopping, *map(percent, shares)])
     print_table(["Bank", "Exposure control", "Items", "More items, %", "Highest exposure", "Items used"], exposure_rows)
-    print_table(["Bank", "95% intervals that cover", "Random clickers found", "False alarms"], trust_rows)
+    print_table(["Bank", "Stopping", "95% intervals that cover", "Random clickers found", "False alarms"], trust_rows)
 
 
 if __name__ == "__main__":

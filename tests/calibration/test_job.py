@@ -84,6 +84,17 @@ def test_what_cannot_succeed_is_refused_before_it_is_queued(api):
         assert cause in refusal["detail"]
 
 
+def test_answers_to_deleted_items_are_left_out(api):
+    new_bank(api)
+    add_answers(api, np.array([[1, 0], [0, 1], [1, 1]]))
+    api.delete("/v1/banks/b/items/i0")
+    assert calibrated(api)["answers"] == 3
+    api.delete("/v1/banks/b/items/i1")
+    assert "no answers" in api.train("calibration", "b", expect="failed")["error"]
+    assert api.get("/v1/banks/b/calibration")["items"] == []
+    api.get("/v1/banks/b/dif", expect=422, by="age")
+
+
 def test_a_stronger_cohort_leaves_earlier_abilities_where_they_were(api, truth, random):
     def abilities():
         return np.array([api.get(f"/v1/banks/b/learners/p{n}/report")["ability"]["theta"] for n in range(40)])

@@ -21,7 +21,7 @@ _TEXT_RANGE = 3.0
 def starts_of(items: Sequence[Item], language: str, predicted: Mapping[int, float]) -> Starts:
     """From the given difficulty, else the rank, else what was `predicted` from the text, else the word's frequency."""
     unplaced = [item for item in items if _has_only_text(item) and item.pk not in predicted]
-    by_frequency = frequency_difficulty(language, [item.word or "" for item in unplaced]) if unplaced else []
+    by_frequency = frequency_difficulty(language, [item.word or "" for item in unplaced]) if unplaced else np.empty(0)
     frequency = dict(zip((item.pk for item in unplaced), by_frequency, strict=True))
     placed = [_start(item, predicted.get(item.pk), frequency.get(item.pk)) for item in items]
     difficulty, spread = np.array(placed, dtype=np.float64).reshape(-1, 2).T
@@ -35,13 +35,13 @@ def chances(options: Sequence[Sequence[str]]) -> ranks.Floats:
 
 def predict_from_text(inference: InferenceClient, language: str, items: Sequence[Item]) -> dict[int, float]:
     """Difficulties read from the word in its sentence. Without a model or a worker there are none."""
-    if not reads_senses(language):
-        return {}
     readable = {
         item.pk: Target.locate(item.word, item.sentence, item.start)
         for item in items
         if item.word and item.sentence and _has_only_text(item)
     }
+    if not readable or not reads_senses(language):
+        return {}
     try:
         return dict(zip(readable, prior_difficulty(inference, language, list(readable.values())).tolist(), strict=True))
     except LexigaugeError:

@@ -10,7 +10,7 @@ from lexigauge.psychometrics.ranks import Floats
 from lexigauge.psychometrics.response_model import ItemParameters
 from lexigauge.psychometrics.scoring import Integers
 
-_FEWEST_CHOOSERS = 5
+_FEWEST_CHOOSERS = 3
 
 
 @dataclass(frozen=True)

@@ -120,7 +120,8 @@ class Expectation:
 
     def _indicators(self, sitting_class: Codes | None, credit: Floats) -> tuple[Array, Array]:
         responses, (_, classes, items, _) = self.responses, self._shape
-        rows, values = responses.sitting, np.ones(len(responses), np.float64 if self.precise else np.float32)
+        rows = responses.sitting
+        values: Array = np.ones(len(responses), np.float64 if self.precise else np.float32)
         columns = responses.item + responses.right * (classes * items)
         if sitting_class is not None:
             columns += sitting_class[rows] * items

@@ -7,7 +7,7 @@ from scipy.special import logit
 from lexigauge.psychometrics.calibration.expectation import Population
 from lexigauge.psychometrics.calibration.linking import MeasuredItems
 from lexigauge.psychometrics.calibration.priors import Priors
-from lexigauge.psychometrics.calibration.responses import ResponseMatrix
+from lexigauge.psychometrics.calibration.responses import Codes, ResponseMatrix
 from lexigauge.psychometrics.ranks import Floats
 from lexigauge.psychometrics.response_model import ItemParameters
 
@@ -42,7 +42,7 @@ def _averaged_difficulties(responses: ResponseMatrix, guessing: Floats) -> Float
     return np.asarray(difficulty)
 
 
-def _log_odds(right: Floats, answers: Floats, guessing: Floats | float) -> Floats:
+def _log_odds(right: Codes, answers: Codes, guessing: Floats | float) -> Floats:
     return np.asarray(logit((((right + 0.5) / (answers + 1) - guessing) / (1 - guessing)).clip(0.03, 0.999)))
 
 
@@ -51,8 +51,7 @@ def resumed(rough: ItemParameters, old: MeasuredItems, priors: Priors) -> ItemPa
     known, last = old.answers > 0, old.parameters
     if priors.common_slope and known.any() and np.ptp(last.discrimination[known]) > 1e-9:
         return rough
-    slope = np.where(known, last.discrimination, rough.discrimination)
-    if priors.common_slope and known.any():
-        slope[:] = last.discrimination[known][0]
+    otherwise = last.discrimination[known][0] if priors.common_slope and known.any() else rough.discrimination
+    slope = np.where(known, last.discrimination, otherwise)
     guessing = np.where(known & priors.estimates_guessing & (last.guessing > 0), last.guessing, rough.guessing)
     return ItemParameters(slope, np.where(known, last.difficulty, rough.difficulty), guessing)

@@ -58,8 +58,12 @@ class Anchor:
     weights: Floats | None = None
 
     @property
+    def items(self) -> int:
+        return 0 if self.weights is None else int(np.count_nonzero(self.weights))
+
+    @property
     def is_population(self) -> bool:
-        return self.weights is None or not self.weights.any()
+        return not self.items
 
     def without(self, items: Mask) -> Self:
         return self if self.weights is None else replace(self, weights=self.weights * ~items)

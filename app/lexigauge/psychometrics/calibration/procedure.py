@@ -87,7 +87,7 @@ def calibrate(
         drift = find_drift(reference.items, state.measured, link, state.fit.estimate.population)
         if drift.any():
             state = _placed(expectation, plan, state.fit, state.priors, state.miskeyed | (drift != 0))
-        linked = int(np.count_nonzero(link.without(drift != 0).weights))
+        linked = link.without(drift != 0).items
     return _result(expectation, state, _scale_after(plan, state, starts, is_first=reference is None), drift, linked)
 
 

@@ -64,7 +64,7 @@ def item_covariances(information: Floats, items: ItemParameters, priors: Priors)
         of_slope = precision[:, 0, 0] - precision[:, 0, 1] ** 2 / precision[:, 1, 1]
         typical = max(priors.typical_slope_sd * priors.typical_slope, 1e-4) ** -2
         precision[:, 0, 0] += of_slope.sum() - of_slope + typical
-    return np.linalg.inv(precision)
+    return np.asarray(np.linalg.inv(precision))
 
 
 def standard_errors(posterior: Posterior, items: ItemParameters, priors: Priors, covariance: Floats) -> StandardErrors:

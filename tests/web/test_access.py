@@ -147,3 +147,21 @@ def test_a_browser_gets_a_page_and_a_program_a_problem_for_an_unknown_address(ap
     assert api.http.get("/nowhere", headers=html).headers["content-type"].startswith("text/html")
     assert api.http.get("/v1/nowhere", headers=html).json()["status"] == 404
     assert api.http.get("/nowhere").json()["status"] == 404
+
+
+@pytest.mark.parametrize("value", [None, " ", "\0", "-1", "9" * 5000, "[" * 5000], ids=lambda v: repr(v)[:8])
+def test_no_form_fails_on_bad_input(api, teacher, admin, value):
+    room = teacher.make_class("Ana")
+    [link] = teacher.make_links(room)
+    admin.post(link)
+    ids = {"class_id": room.split("/")[-1], "learner": api.get("/v1/learners")["items"][0]["id"], "token": link[3:]}
+    ids |= {"bank": "words", "item": "i0", "job": "1", "version": "1", "key": "1"}
+    names = """name names teacher learner days max_items rows item choice text known_words language written passage
+        statements key id date decision reason answer kind bank scope role find first by options_language order"""
+    fields = {} if value is None else dict.fromkeys(names.split(), value)
+    api.stop_worker()
+    for method, pattern in WHO:
+        if not pattern.endswith(("/sign-out", "/delete")):
+            short = {name: typed[:50] for name, typed in fields.items() if name != "bank"}
+            sent = {"params": short} if method == "GET" else {"data": fields | {"csrf": admin.csrf}}
+            assert admin.http.request(method, pattern.format(**ids), **sent).status_code != 500, pattern

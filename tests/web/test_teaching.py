@@ -69,6 +69,12 @@ def test_a_class_is_renamed_thinned_and_deleted(api, teacher):
     teacher.get(room, 404)
 
 
+def test_an_empty_class_is_told_to_add_learners(teacher):
+    room = teacher.make_class()
+    for part in ("links", "text"):
+        assert "no learners yet" in text(teacher.get(f"{room}/{part}"))
+
+
 def test_names_stay_text_in_every_page_and_file(api, teacher):
     room = teacher.make_class('<b>=1+1"', "=1+1", name="<b>=1+1")
     issued = teacher.post(f"{room}/links", 200, max_items=3)

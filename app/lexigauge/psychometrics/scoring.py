@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from lexigauge.psychometrics.outcomes import Outcome
 from lexigauge.psychometrics.ranks import Floats
@@ -89,10 +88,11 @@ class ScoringModel:
         return self._log_likelihood_at(logit[:, None], positions, outcomes)
 
     def _log_likelihood_at(self, logit: Floats, positions: Integers, outcomes: Integers) -> Floats:
-        likelihood = self._when_unknown[positions, outcomes][:, :, None] * expit(-logit)[:, None, :]
-        likelihood += ((outcomes == Outcome.RIGHT.value)[:, None] * expit(logit))[:, None, :]
-        result: Floats = np.log(likelihood, out=likelihood)
-        result += (self._credit[positions, outcomes][:, None] * logit)[:, None, :]
+        """Each chance is (1 - k) times a sum: its chance when unknown and, if right, the odds k / (1 - k)."""
+        odds = np.exp(logit)
+        by_knowing = (outcomes == Outcome.RIGHT.value)[:, None] * odds
+        result: Floats = np.log(self._when_unknown[positions, outcomes][:, :, None] + by_knowing[:, None, :])
+        result += (self._credit[positions, outcomes][:, None] * logit - np.log1p(odds))[:, None, :]
         return result
 
     @cached_property

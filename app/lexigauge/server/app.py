@@ -42,8 +42,10 @@ def create_app(context: Context) -> FastAPI:
     openapi.describe_errors(app)
     _add_middleware(app, context)
     app.include_router(operations.router)
-    for module in import_matching("lexigauge.features.*.*routes"):
-        app.include_router(module.router)
+    routers = [module.router for module in import_matching("lexigauge.features.*.*routes")]
+    # Routers are tried in order, and most requests are answers.
+    for router in sorted(routers, key=lambda router: router.prefix != "/v1/sessions"):
+        app.include_router(router)
     mount_pages(app)
     return app
 

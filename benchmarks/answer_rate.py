@@ -69,7 +69,8 @@ def fill(api, url, items, stored):
     numbers = "WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {}) "
     statements = [
         numbers.format(stored // LENGTH)
-        + "INSERT INTO learners (id, created_at) SELECT 'past' || n, '2024-01-01' FROM numbers",
+        + "INSERT INTO learners (id, created_at) SELECT 'past' || n, '2024-01-01 00:00:00.000000' "
+        "FROM numbers",
         f"INSERT INTO sittings (bank_pk, learner_pk, started_at) SELECT {bank}, pk, created_at FROM learners",
         numbers.format(LENGTH) + "INSERT INTO responses (sitting_pk, item_pk, outcome) "
         f"SELECT s.pk, (SELECT min(pk) FROM items WHERE bank_pk = {bank}) + s.pk % {items - LENGTH} + n, n % 2 "

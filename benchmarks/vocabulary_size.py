@@ -113,8 +113,12 @@ def main():
     pooled = {name: np.concatenate([sizes[name] for sizes in blind]) for name in blind[0]}
     rows = [[name, *np.percentile(sizes, [50, 95]).round().astype(int)] for name, sizes in pooled.items()]
     print_table(["Learner", "Median size", "95th percentile"], rows)
-    rows = [[size, *map(round, guessers_and_abstainers(World(0), size, 300))] for size in (1000, 3000, 8000, 15_000)]
-    print_table(["True size", "Mean size of guessers", "Mean size of abstainers"], rows)
+    rows = []
+    for size in (1000, 3000, 8000, 15_000):
+        means = np.array([guessers_and_abstainers(World(seed), size, 100) for seed in range(12)])
+        gap = interval(lambda rows, m=means: 100 * (m[rows, 0].mean() / m[rows, 1].mean() - 1), range(len(means)))
+        rows.append([size, *means.mean(axis=0).round().astype(int), with_interval(gap, 1)])
+    print_table(["True size", "Mean size of guessers", "Mean size of abstainers", "Gap, %"], rows)
 
 
 if __name__ == "__main__":

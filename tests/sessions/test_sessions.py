@@ -235,3 +235,22 @@ def test_a_blueprint_is_followed_or_refused(api):
     assert '"verb" needs 6' in start(api, max_items=12, blueprint=blueprint, expect=422)["detail"]
     _, asked = finish(api, start(api, "ben", max_items=5, blueprint={"by": "band", "shares": {"1": 1}}), knows_below=30)
     assert all(api.get(f"/v1/banks/words/items/{item}")["rank"] <= 1000 for item in asked)
+
+
+@pytest.mark.parametrize("ranked", [False, True])
+def test_a_session_ends_if_its_bank_is_emptied_under_it(api, ranked):
+    make_bank(api, size=6, ranked=ranked)
+    state = choose(api, start(api))
+    for number in range(6):
+        api.delete(f"/v1/banks/words/items/i{number}")
+    assert choose(api, state)["stop_reason"] == "bank_exhausted"
+    assert (report(api)["answers"], report(api)["history"]) == (2, [])
+
+
+def test_a_quarantine_reaches_a_session_under_way(api):
+    make_bank(api, size=8)
+    state = start(api, max_items=8)
+    barred = {"i0", "i2", "i7"} - {state["item"]["id"]}
+    for item in barred:
+        api.post(f"/v1/banks/words/items/{item}/decision", {"decision": "quarantine"})
+    assert set(finish(api, state)[1]) == {f"i{number}" for number in range(8)} - barred

@@ -63,7 +63,7 @@ def _print(preview: "Preview") -> None:
     Console().print(table)
     click.echo("Stopped by: " + ", ".join(f"{reason} {count:,}" for reason, count in preview.stop_reasons.items()))
     click.echo(
-        f"Exposure: {preview.items_used:,} items used; the most shown was in {preview.highest_exposure:.1%} of sessions "
+        f"Exposure: {preview.items_used:,} items used, none in over {preview.highest_exposure:.1%} of sessions "
         f"(cap {preview.exposure_cap:.0%})"
     )
     lacking = ", ".join(f"{group.theta:+.1f}" for group in preview.by_ability if group.lacks_items)

@@ -57,8 +57,8 @@ class AdaptiveTest:
         stop = self.rule.check(answered, se, model.grid, weights)
         item = np.full(len(stop), NO_ITEM)
         going = (stop == Stop.NOT_YET.value).nonzero()[0]
-        if len(going):
+        if len(going) and self.pool.size:
             scores = self.pool.scores(weights[going], random)
-            item[going] = chosen = choose_items(scores, shown[going], exposure, self.cap, seen, self.blueprint)
-            stop[going[chosen == NO_ITEM]] = Stop.BANK_EXHAUSTED.value
+            item[going] = choose_items(scores, shown[going], exposure, self.cap, seen, self.blueprint)
+        stop[going[item[going] == NO_ITEM]] = Stop.BANK_EXHAUSTED.value
         return Step(theta, se, stop, item)

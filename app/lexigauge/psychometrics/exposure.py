@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from lexigauge.psychometrics.scoring import Integers
+from lexigauge.psychometrics.scoring import Integers, Mask
 
 WINDOW = 1000
 """Exposure is the share of this many latest sessions that showed an item."""
@@ -35,12 +35,17 @@ class Exposure:
             sessions -= min(under_way, WINDOW // 2)
         return cls(np.bincount(shown[shown >= 0], minlength=bank_size).astype(np.float32), sessions)
 
-    def room(self, cap: float) -> NDArray[np.float32]:
-        """How many more times each item may be shown now. Every item may be shown once."""
-        return np.float32(max(cap * self.sessions, 1)) - self.showings
+    def allowed(self, cap: float) -> float:
+        """How often an item may have been shown by now. Every item may be shown once."""
+        return max(cap * self.sessions, 1) if cap < 1 else np.inf
 
-    def price(self, cap: float) -> NDArray[np.float32]:
-        """From 0 to 1 over an item's last few allowed showings, which thus go to the learners it suits best."""
-        allowed = max(cap * self.sessions, 1)
+    def near_cap(self, cap: float) -> tuple[Integers, NDArray[np.float32], Mask]:
+        """The few items that have a price, their prices, and which of them may not be shown again now.
+
+        The price rises from 0 to 1 over an item's last allowed showings, which thus go to the learners it suits best.
+        """
+        allowed = self.allowed(cap)
         priced = min(_PRICED_SHOWINGS, allowed)
-        return np.maximum(self.showings - np.float32(allowed - priced), np.float32(0)) / np.float32(priced)
+        items = (self.showings > allowed - priced).nonzero()[0]
+        showings = self.showings[items]
+        return items, np.minimum((showings - (allowed - priced)) / priced, 1), showings + 1 > allowed

@@ -72,7 +72,7 @@ class ItemPool:
         likely = (nodes.max(axis=0) > _NEGLIGIBLE_WEIGHT).nonzero()[0]
         window = slice(likely[0], likely[-1] + 1)
         scores: Scores = nodes[:, window].astype(np.float32) @ self._information[window]
-        scores /= scores.max(axis=1, keepdims=True)
+        scores *= 1 / scores.max(axis=1, keepdims=True)
         if not self.has_seeds or not (seeding := random.random(len(scores)) < SEEDING_RATE).any():
             scores -= self._usual_penalty
             return scores
@@ -95,14 +95,13 @@ def choose_items(
         scores[:, seen] -= _SEEN_RECENTLY
     if blueprint is not None:
         scores -= blueprint.outside_next_group(shown) * _OFF_BLUEPRINT
-    if cap < 1:
-        scores -= exposure.price(cap) + (exposure.room(cap) < 1) * _OVER_CAP
-    chosen = scores.argmax(axis=1)
-    allowed = max(cap * exposure.sessions, 1) if cap < 1 else np.inf
+    priced, price, barred = exposure.near_cap(cap)
+    scores[:, priced] -= price + barred * _OVER_CAP
+    chosen, allowed = scores.argmax(axis=1), exposure.allowed(cap)
     for row, item in enumerate(chosen.tolist()):
         if exposure.showings[item] + 1 > allowed:
             # A sitting before this one may just have taken the item's last showing.
-            item = chosen[row] = (scores[row] - (exposure.room(cap) < 1) * _OVER_CAP).argmax()
+            item = chosen[row] = (scores[row] - (exposure.showings + 1 > allowed) * _OVER_CAP).argmax()
         if scores[row, item] == -np.inf:
             chosen[row] = NO_ITEM
         else:

@@ -12,6 +12,7 @@ from lexigauge.psychometrics.calibration.distractors import OptionChoices, optio
 from lexigauge.psychometrics.calibration.expectation import Expectation, on_host
 from lexigauge.psychometrics.calibration.flags import Flag, flag_items, falls_significantly
 from lexigauge.psychometrics.calibration.linking import Anchor, MeasuredItems, find_drift
+from lexigauge.psychometrics.calibration.maximization import typical_slope
 from lexigauge.psychometrics.calibration.priors import Priors, StartLine, Starts
 from lexigauge.psychometrics.calibration.responses import ResponseMatrix
 from lexigauge.psychometrics.calibration.scales import Plan, Reference, Scale, make_plan
@@ -75,8 +76,7 @@ def calibrate(
     plan = make_plan(responses, settings, starts, reference)
     expectation = Expectation(responses, plan.priors.guessing, starts.chance, like)
     if engine:
-        found = engine(responses, settings, part_of(progress, 0, 0.8))
-        state = _placed(expectation, plan, em.fit(expectation, em.Estimate(found, plan.scale.population), None, None))
+        state = _adopted(expectation, plan, engine(responses, settings, part_of(progress, 0, 0.8)))
     else:
         state = _fitted(expectation, plan, progress)
 
@@ -86,7 +86,7 @@ def calibrate(
         link = plan.link.without(state.miskeyed)
         drift = find_drift(reference.items, state.measured, link, state.fit.estimate.population)
         if drift.any():
-            state = _placed(expectation, plan, state.fit, state.priors, state.miskeyed | (drift != 0))
+            state = _placed(expectation, state, plan.anchor.without(state.miskeyed | (drift != 0)))
         linked = link.without(drift != 0).items
     return _result(expectation, state, _scale_after(plan, state, starts, is_first=reference is None), drift, linked)
 
@@ -117,13 +117,18 @@ def _fitted(expectation: Expectation, plan: Plan, progress: Progress) -> _State:
     return replace(second, fit=replace(second.fit, iterations=first.fit.iterations + second.fit.iterations))
 
 
-def _placed(
-    expectation: Expectation, plan: Plan, fit: em.Fit, priors: Priors | None = None, left_out: Mask | None = None
-) -> _State:
-    anchor: Anchor = plan.anchor if left_out is None else plan.anchor.without(left_out)
-    estimate = fit.estimate.rescaled(*anchor.transformation(*fit.estimate))
-    moved = replace(fit, estimate=estimate, posterior=expectation.posterior(*estimate))
-    return _examined(expectation, moved, priors or plan.priors)
+def _adopted(expectation: Expectation, plan: Plan, items: ItemParameters) -> _State:
+    """Another engine's items: roughly moved to the scale, and then exactly, as their population is estimated."""
+    ours = plan.start.items
+    stretch = typical_slope(items) / typical_slope(ours)
+    items = items.rescaled(stretch, float(np.median(ours.difficulty - stretch * items.difficulty)))
+    return _examined(expectation, em.fit(expectation, plan.start._replace(items=items), None, plan.anchor), plan.priors)
+
+
+def _placed(expectation: Expectation, state: _State, anchor: Anchor) -> _State:
+    estimate = state.fit.estimate.rescaled(*anchor.transformation(*state.fit.estimate))
+    moved = replace(state.fit, estimate=estimate, posterior=expectation.posterior(*estimate))
+    return _examined(expectation, moved, state.priors)
 
 
 def _examined(expectation: Expectation, fit: em.Fit, priors: Priors) -> _State:

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from benchmarks import calibration_ranks, calibration_scale
+from benchmarks.vocabulary_size import World
 from lexigauge.psychometrics.calibration import CalibrationSettings, calibrate
+from lexigauge.psychometrics.ranks import DISCRIMINATION
 from tests.support.simulated_answers import random_items, sparse_answers
 
 
@@ -38,6 +40,15 @@ def test_a_change_of_model_keeps_the_scale(first, second):
     assert after.abilities.mean() == pytest.approx(before.abilities.mean(), abs=0.04)
     assert after.abilities.std() == pytest.approx(before.abilities.std(), rel=0.05)
     assert after.linked_items == 30
+
+
+def test_a_ranked_banks_slope_is_not_flattened_by_sparse_adaptive_answers():
+    world = World(seed=0)
+    theta = world.random.uniform(-1.8, 1, 600)
+    answers = calibration_scale.adaptive_answers(world.random, theta, world.truth, world.pool, 40)
+    result = calibrate(answers, CalibrationSettings("3pl"), starts=calibration_ranks.starts_of(world))
+    assert np.median(result.items.discrimination) == pytest.approx(DISCRIMINATION, rel=0.12)
+    assert result.abilities.mean() == pytest.approx(theta.mean(), abs=0.07)
 
 
 @pytest.mark.parametrize("steepness", [1, 2 / 3])

@@ -44,6 +44,7 @@ def fit(
     priors: Priors | None,
     anchor: Anchor | None,
     progress: Progress = no_progress,
+    covariance: Floats | None = None,
 ) -> Fit:
     """Without priors the items stay as they are, and only the population is estimated.
 
@@ -56,7 +57,7 @@ def fit(
     estimate, accelerator, done = start, _Accelerator(), 0.0
     for iteration in range(1, _MOST_ITERATIONS + 1):
         progress(done, "fitting")
-        posterior = expectation.posterior(*estimate)
+        posterior = expectation.posterior(*estimate, covariance)
         items = improve_items(posterior, estimate.items, priors) if priors else estimate.items
         seen = posterior.population
         sd = float(np.sqrt(seen.sd**2 + doubt * (assumed.sd**2 - seen.sd**2)))
@@ -71,6 +72,8 @@ def fit(
             break
         done = max(done, float(np.log(change) / np.log(tolerance)), iteration / _MOST_ITERATIONS)
         estimate = _unpacked(accelerator.extrapolate(before, after), items.guessing, priors)
+    if covariance is not None:
+        posterior = expectation.posterior(*estimate)
     return Fit(estimate, posterior, iteration, change < tolerance)
 
 

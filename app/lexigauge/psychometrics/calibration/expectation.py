@@ -4,6 +4,7 @@ Everything whose size grows with the sittings is computed here, on the array lib
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,11 +43,15 @@ class Curves:
     known: Floats
     floor: Floats
 
-    @property
+    @classmethod
+    def at(cls, theta: Floats, logit: Floats, floor: Floats) -> "Curves":
+        return cls(theta, 1 / (1 + np.exp(-logit.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT))), floor)
+
+    @cached_property
     def right(self) -> Floats:
         return self.floor + (1 - self.floor) * self.known
 
-    @property
+    @cached_property
     def score_of_right(self) -> Floats:
         """The derivative of log P(right) by the logit. That of log P(wrong) is minus `known`."""
         return (1 - self.known) * (1 - self.floor / self.right)
@@ -55,6 +60,8 @@ class Curves:
 @dataclass(frozen=True)
 class Posterior:
     curves: Curves
+    versions: list[Curves]
+    """The curves over which the log-likelihood was averaged: just `curves`, unless the items are uncertain."""
     counts: Floats
     """Expected answers: wrong and right, by guessing classes, by items, by nodes."""
     population: Population
@@ -80,12 +87,17 @@ class Expectation:
         self._answered = self._to_device(responses.lengths > 0)
         self._by_sitting, self._by_answer = self._indicators(sitting_class, np.where(guessing > 0, 0.0, chance))
 
-    def posterior(self, items: ItemParameters, population: Population) -> Posterior:
+    def posterior(self, items: ItemParameters, population: Population, covariance: Floats | None = None) -> Posterior:
+        """With the `covariance` of each item's slope and intercept, this is the E-step of variational EM."""
         xp = self._xp
         theta = population.mean + population.sd * self.nodes
-        known = 1 / (1 + np.exp(-logits(theta, items).clip(-_LARGEST_LOGIT, _LARGEST_LOGIT)))
-        curves = Curves(theta, known, (self._guess_rates[:, None] * items.guessing)[:, :, None])
-        table = np.log(np.stack([(1 - curves.floor) * (1 - known), curves.right]))
+        logit, floor = logits(theta, items), (self._guess_rates[:, None] * items.guessing)[:, :, None]
+        curves = Curves.at(theta, logit, floor)
+        versions = [curves]
+        if covariance is not None:
+            error = np.sqrt(np.einsum("qa,jab,qb->jq", design(theta), covariance, design(theta), optimize=True).clip(0))
+            versions = [Curves.at(theta, logit + side * error, floor) for side in (-1, 1)]
+        table = np.mean([np.log([(1 - floor) * (1 - each.known), each.right]) for each in versions], axis=0)
 
         joint = self._by_sitting @ self._to_device(table.reshape(-1, len(theta)))
         joint += self._to_device(self._log_prior)
@@ -98,7 +110,7 @@ class Expectation:
         mass = on_host(self._answered @ weights)
         mean = float(mass @ theta / mass.sum())
         spread = Population(mean, float(np.sqrt(mass @ (theta - mean) ** 2 / mass.sum())))
-        return Posterior(curves, self._count(weights), spread, weights, peak + xp.log(total))
+        return Posterior(curves, versions, self._count(weights), spread, weights, peak + xp.log(total))
 
     def abilities(self, posterior: Posterior) -> tuple[Floats, Floats]:
         """Each sitting's posterior mean and standard deviation."""
@@ -146,6 +158,11 @@ class Expectation:
         places = xp.stack([xp.asarray(axis, dtype=xp.int64, device=self._device) for axis in (rows, columns)])
         marks = xp.sparse_coo_tensor(places, self._to_device(values), shape, check_invariants=False)
         return (marks.to_dense(), marks.t().to_dense()) if dense else (marks.coalesce(), marks.t().coalesce())
+
+
+def design(theta: Floats) -> Floats:
+    """The derivatives of a logit by the slope and the intercept."""
+    return np.stack([theta, np.ones_like(theta)], axis=-1)
 
 
 def on_host(values: Array) -> Floats:

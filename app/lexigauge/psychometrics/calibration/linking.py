@@ -10,8 +10,8 @@ from typing import Self
 import numpy as np
 from scipy.special import expit, ndtri
 
-from lexigauge.psychometrics.calibration.expectation import Population
-from lexigauge.psychometrics.calibration.maximization import design, typical_slope
+from lexigauge.psychometrics.calibration.expectation import Population, design
+from lexigauge.psychometrics.calibration.maximization import typical_slope
 from lexigauge.psychometrics.calibration.settings import ENOUGH_ANSWERS
 from lexigauge.psychometrics.ranks import Floats
 from lexigauge.psychometrics.response_model import ItemParameters

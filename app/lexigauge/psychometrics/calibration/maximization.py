@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from lexigauge.psychometrics.calibration.expectation import Posterior
+from lexigauge.psychometrics.calibration.expectation import Posterior, design
 from lexigauge.psychometrics.calibration.priors import GUESSING_SD, Priors
 from lexigauge.psychometrics.calibration.settings import MOST_GUESSING
 from lexigauge.psychometrics.ranks import Floats
@@ -41,9 +41,9 @@ class GuessingScores:
 
 def logit_scores(posterior: Posterior) -> Scores:
     wrong, right = posterior.counts
-    known, score_of_right = posterior.curves.known, posterior.curves.score_of_right
-    gradient = (right * score_of_right - wrong * known).sum(axis=0)
-    return Scores(gradient, ((right + wrong) * score_of_right).sum(axis=0) * known)
+    gradients = [(right * each.score_of_right - wrong * each.known).sum(axis=0) for each in posterior.versions]
+    information = ((right + wrong) * posterior.curves.score_of_right).sum(axis=0) * posterior.curves.known
+    return Scores(np.mean(gradients, axis=0), information)
 
 
 def guessing_scores(posterior: Posterior, items: ItemParameters, priors: Priors) -> GuessingScores:
@@ -58,11 +58,6 @@ def guessing_scores(posterior: Posterior, items: ItemParameters, priors: Priors)
     information = ((right + wrong) * of_right * of_wrong).sum(axis=(0, 2)) + 1 / GUESSING_SD**2
     coupling = ((right + wrong) * of_right).sum(axis=0) * curves.known @ design(curves.theta)
     return GuessingScores(gradient * estimated, estimated / information, coupling)
-
-
-def design(theta: Floats) -> Floats:
-    """The derivatives of a logit by the slope and the intercept."""
-    return np.stack([theta, np.ones_like(theta)], axis=-1)
 
 
 def information_matrices(information: Floats, theta: Floats, guessing: GuessingScores) -> Floats:

@@ -103,17 +103,22 @@ class _State:
 
 
 def _fitted(expectation: Expectation, plan: Plan, progress: Progress) -> _State:
-    """Fit, and once more if items turn out miskeyed: they need another prior, and must not anchor the scale."""
+    """Fit, and once more if items turn out miskeyed: they need another prior, and must not anchor the scale.
 
-    def run(start: em.Estimate, miskeyed: Mask, progress: Progress) -> _State:
+    A ranked bank is always fitted again, averaging over its items' errors. Treating a thousand barely measured items
+    as known flattens their curves, which inflates every beginner's vocabulary size.
+    """
+
+    def run(start: em.Estimate, miskeyed: Mask, progress: Progress, covariance: Floats | None = None) -> _State:
         priors, anchor = plan.priors.reversed_for(miskeyed), plan.anchor.without(miskeyed)
-        return _examined(expectation, em.fit(expectation, start, priors, anchor, progress), priors)
+        return _examined(expectation, em.fit(expectation, start, priors, anchor, progress, covariance), priors)
 
     suspects = plan.start.items.discrimination < 0
-    first = run(plan.start, suspects, part_of(progress, 0, 0.7))
-    if np.array_equal(first.miskeyed, suspects):
+    first = run(plan.start, suspects, part_of(progress, 0, 0.6))
+    if np.array_equal(first.miskeyed, suspects) and not plan.averages_errors:
         return first
-    second = run(first.fit.estimate, first.miskeyed, part_of(progress, 0.7, 0.9))
+    covariance = first.measured.covariance if plan.averages_errors else None
+    second = run(first.fit.estimate, first.miskeyed, part_of(progress, 0.6, 0.9), covariance)
     return replace(second, fit=replace(second.fit, iterations=first.fit.iterations + second.fit.iterations))
 
 

@@ -50,6 +50,7 @@ class Plan:
     """To the calibration in use. It is the anchor too, unless a ranked bank is still settling."""
     priors: Priors
     start: Estimate
+    averages_errors: bool
 
 
 def is_ranked(starts: Starts) -> bool:
@@ -83,7 +84,14 @@ def make_plan(
         anchor = _to_starts(responses, starts, priors, by_population, starts.on_rank_line)
     elif scale.origin == "starts" and not reference:
         anchor = _to_starts(responses, starts, priors, replace(by_population, slope=1.0), starts.informed)
-    return Plan(scale, anchor, link, priors, Estimate(start, scale.population))
+    return Plan(
+        scale,
+        anchor,
+        link,
+        priors,
+        Estimate(start, scale.population),
+        scale.origin == "ranks" and settings.prior == "weak",
+    )
 
 
 def _first_scale(responses: ResponseMatrix, settings: CalibrationSettings, starts: Starts) -> Scale:

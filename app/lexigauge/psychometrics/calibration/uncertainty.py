@@ -6,10 +6,9 @@ import numpy as np
 from scipy.special import expit, logit
 
 from lexigauge.psychometrics.calibration.em import Estimate
-from lexigauge.psychometrics.calibration.expectation import Expectation, Posterior
+from lexigauge.psychometrics.calibration.expectation import Expectation, Posterior, design
 from lexigauge.psychometrics.calibration.linking import logit_variance
 from lexigauge.psychometrics.calibration.maximization import (
-    design,
     difficulty_precision,
     from_intercepts,
     guessing_scores,

@@ -54,12 +54,21 @@ def test_a_file_needs_a_language(api):
     assert "language" in api.upload("/v1/essays/import", f"level,text\n1,{TEXT}\n", expect=422)["detail"]
 
 
-@pytest.mark.parametrize("key", [{"role": "teacher", "teacher": "other"}, {"role": "tutor", "banks": ["words"]}])
-def test_a_stranger_reaches_no_essay(api, key):
+def test_testing_a_learner_opens_none_of_their_essays_to_a_tutor_limited_to_banks(api):
     api.post("/v1/banks", {"id": "words", "language": "pt"})
+    api.post("/v1/banks/words/items", {"id": "q"})
+    essay = api.post("/v1/essays", ESSAY)["id"]
+    tutor = api.as_role("tutor", banks=["words"])
+    tutor.post("/v1/sessions", {"bank": "words", "learner": "ana"})
+    for path in ("/v1/essays", "/v1/essays/export", f"/v1/essays/{essay}", "/v1/learners/ana/writing"):
+        tutor.get(path, expect=403)
+    assert [len(key.get("/v1/banks/words/learners/ana/report")["writing"]) for key in (api, tutor)] == [1, 0]
+
+
+def test_another_teacher_reaches_no_essay(api):
     essay = api.post("/v1/essays", ESSAY)["id"]
     api.post("/v1/essays", {"language": "pt", "text": LATER_TEXT, "level": 1})
-    stranger = api.as_role(**key)
+    stranger = api.as_role("teacher")
     assert stored(stranger) == []
     assert stranger.request("GET", "/v1/essays/export", params={"format": "jsonl"}).content == b""
     stranger.get(f"/v1/essays/{essay}", expect=404)

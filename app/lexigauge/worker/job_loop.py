@@ -43,4 +43,3 @@ def sweep(context: Context) -> None:
     delete_finished_checkpoints(context)
     discard_imports(context.database)
     start_due_jobs(context.database, now())
-    discard_imports(context.database)

@@ -25,6 +25,11 @@ class Caller:
     def may_use(self, bank: str) -> bool:
         return self.role != "monitor" and (self.banks is None or bank in self.banks)
 
+    @property
+    def reaches_essays(self) -> bool:
+        """A tutor limited to banks can test any learner by id, which must not open what belongs to no bank."""
+        return self.role != "tutor" or self.banks is None
+
 
 COMMAND_LINE = Caller("command line", "admin")
 SYSTEM = Caller("system", "admin")

@@ -13,7 +13,7 @@ from lexigauge.features.access import audit
 from lexigauge.features.access.caller import Caller
 from lexigauge.features.common.paging import Page, PageRequest, fetch_page
 from lexigauge.features.essays.schemas import CEFR_LEVELS, EssaysImported, NewEssay, StoredEssay
-from lexigauge.features.learners.service import ensure_learners, get_learner, get_learners, reachable_by
+from lexigauge.features.learners.service import ensure_learners, get_learner, reachable_by
 from lexigauge.kit.errors import ForbiddenError, NotFoundError
 from lexigauge.kit.tokens import new_id
 from lexigauge.ml.essay_order.corpus import Essay, tidy
@@ -46,10 +46,7 @@ def store_rows(connection: sa.Connection, caller: Caller, rows: Sequence[dict[st
 def _learner_pks(connection: sa.Connection, caller: Caller, ids: Sequence[str | None]) -> dict[str, int]:
     if None in ids and caller.role != "admin":
         raise ForbiddenError("an essay with no learner is training data, which only an admin may store")
-    named = list(dict.fromkeys(learner for learner in ids if learner is not None))
-    if caller.banks is not None:  # an essay belongs to no bank, so it gives such a key no claim on a learner
-        return {learner.id: learner.pk for learner in get_learners(connection, caller, named)}
-    return ensure_learners(connection, caller, named)
+    return ensure_learners(connection, caller, (learner for learner in ids if learner is not None))
 
 
 def get_essay(connection: sa.Connection, caller: Caller, essay_id: str) -> StoredEssay:

@@ -24,7 +24,8 @@ def get_learner_report(bank: str, learner: str, caller: AnyKey, context: Resourc
         found_bank, found = get_bank(connection, caller, bank), get_learner(connection, caller, learner)
     refresh_scores(context, [found.pk])
     with context.database.read() as connection:
-        return service.learner_report(connection, found_bank, found)
+        report = service.learner_report(connection, found_bank, found)
+    return report if caller.reaches_essays else report.model_copy(update={"writing": []})
 
 
 @router.get("/classes/{class_id}/report", response_model=ClassReport, responses={200: {"content": FILE_CONTENT}})

@@ -23,6 +23,7 @@ from fastapi import FastAPI
 from benchmarks.common import print_table
 from lexigauge.db.database import Database
 from lexigauge.kit.listening import bind, serve
+from lexigauge.kit.processes import exit_on_termination
 from tests.support.postgres import Postgres
 from tests.support.processes import live_service
 
@@ -152,6 +153,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=2)
     arguments, rows = parser.parse_args(), []
+    exit_on_termination()  # so that the servers are stopped too
     for name in arguments.database or ["sqlite", "postgresql"]:
         with ExitStack() as stack:
             postgres = name == "postgresql" and stack.enter_context(Postgres(durable=True))

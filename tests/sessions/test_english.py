@@ -61,5 +61,5 @@ def test_calibration_keeps_sizes_in_lemmas(api, english):
     after, low, high = sizes()
     assert not np.array_equal(before, after)
     assert before.mean() == pytest.approx(true.mean(), rel=0.08)
-    assert after.mean() == pytest.approx(before.mean(), rel=0.1)
-    assert np.mean((low <= true) & (true <= high)) >= 0.8
+    assert after.mean() == pytest.approx(true.mean(), rel=0.08)
+    assert np.mean((low <= true) & (true <= high)) >= 0.85

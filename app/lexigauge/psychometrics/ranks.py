@@ -60,15 +60,6 @@ class RankCurve:
         return np.asarray(expit(slope * (np.atleast_1d(theta)[:, None] - np.atleast_1d(self.difficulty(rank)))))
 
 
-def slope_correction(discrimination: Floats, difficulty_se: Floats) -> float:
-    """The factor that takes ranked items' slopes back towards the assumed one, as far as the items are unmeasured.
-
-    A few adaptive answers to each item understate the slope, and a flatter curve inflates every beginner's size.
-    """
-    unmeasured = min(float(np.mean(difficulty_se**2)) / SCATTER**2, 1.0)
-    return float((DISCRIMINATION / np.median(discrimination)) ** unmeasured)
-
-
 def fit_rank_curve(rank: Floats, discrimination: Floats, difficulty: Floats, difficulty_se: Floats) -> RankCurve:
     """The curve that a bank's typical-sense ranked items imply, so that size follows the bank's own scale."""
     predicted = difficulty_from_rank(rank)

@@ -17,7 +17,7 @@ from lexigauge.features.banks.items import current_items
 from lexigauge.features.banks.schemas import Bank, Item
 from lexigauge.features.calibration.scale import BankScale, load_scale
 from lexigauge.features.sessions.schemas import BandMastery, VocabularySize
-from lexigauge.psychometrics.ranks import Floats, RankCurve, fit_rank_curve, flattened, slope_correction
+from lexigauge.psychometrics.ranks import RankCurve, fit_rank_curve, flattened
 from lexigauge.psychometrics.scoring import Integers, Mask, ScoringModel
 from lexigauge.psychometrics.selection import NO_ITEM, ItemPool
 from lexigauge.psychometrics.sittings import Answers
@@ -72,23 +72,14 @@ class Instrument:
         return np.array([item.sense == "atypical" for item in self.items], dtype=bool)
 
     @cached_property
-    def _ranked(self) -> Mask:
-        return (self.scale.ranks <= _MOST_LEMMAS) & ~self._atypical & self.scale.scored
-
-    @cached_property
-    def _slopes(self) -> Floats:
-        scale, slopes = self.scale, self.scale.items.discrimination
-        if scale.rank_anchored and self._ranked.any():
-            slopes = slopes * slope_correction(slopes[self._ranked], scale.difficulty_se[self._ranked])
-        return np.asarray(slopes)
-
-    @cached_property
     def rank_curve(self) -> RankCurve | None:
-        scale, ranked = self.scale, self._ranked
+        scale = self.scale
+        ranked = (scale.ranks <= _MOST_LEMMAS) & ~self._atypical & scale.scored
         if not ranked.any() or ranked.sum() < min(_ENOUGH_RANKS, np.sum(~self._atypical) / 2):
             return None
+        typical = scale.items[ranked]
         return fit_rank_curve(
-            scale.ranks[ranked], self._slopes[ranked], scale.items.difficulty[ranked], scale.difficulty_se[ranked]
+            scale.ranks[ranked], typical.discrimination, typical.difficulty, scale.difficulty_se[ranked]
         )
 
     @cached_property
@@ -97,7 +88,7 @@ class Instrument:
         IRT software takes it; with ranks its error stays in, since the interval of a size must include it."""
         scale = self.scale
         doubt = scale.difficulty_se if self.rank_curve else scale.difficulty_se * self._uncalibrated
-        items = replace(scale.items, discrimination=flattened(self._slopes, doubt))
+        items = replace(scale.items, discrimination=flattened(scale.items.discrimination, doubt))
         return ScoringModel(items, scale.chance, scale.prior_mean, scale.prior_sd)
 
     @cached_property

@@ -5,6 +5,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from lexigauge.db.columns import all_tables
+from lexigauge.db.statements import copying
 from lexigauge.kit.errors import ConflictError
 from lexigauge.kit.progress import Progress
 
@@ -36,8 +37,7 @@ def _copy_rows(target: sa.Connection, table: sa.Table, rows: Any) -> None:
     dialect, quote = target.dialect, target.dialect.identifier_preparer.quote
     adapters = [column.type.dialect_impl(dialect).bind_processor(dialect) for column in table.columns]
     statement = f"COPY {quote(table.name)} ({', '.join(quote(column.name) for column in table.columns)}) FROM STDIN"
-    cursor: Any = target.connection.cursor()
-    with cursor.copy(statement) as copy:
+    with copying(target, statement) as copy:
         for row in rows:
             copy.write_row([adapt(value) if adapt else value for adapt, value in zip(adapters, row, strict=True)])
 

@@ -1,7 +1,9 @@
 """Connections and transactions, the same to their callers on SQLite and PostgreSQL."""
 
 import json
+import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
@@ -13,6 +15,8 @@ from lexigauge.kit.errors import ConflictError, DatabaseUnavailableError, Invali
 
 WAIT_SECONDS = 30
 POOL_SIZE = 10
+SILENT_SECONDS = 120
+"""After so long PostgreSQL ends a writer's transaction; it would keep a vanished machine's locks for hours."""
 _SCHEMA_LOCK = 0x1E816A06E
 
 
@@ -29,6 +33,7 @@ class Database:
         else:
             self._reader = _engine(self.url, isolation_level="REPEATABLE READ", connect_args={"connect_timeout": 5})
             self._writer = _engine(self.url, connect_args={"connect_timeout": 5})
+            sa.event.listen(self._writer, "connect", _limit_silence)
         # Threads queue here, because SQLite's own wait is a sleep that lets latecomers overtake.
         self._write_turn: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
 
@@ -78,7 +83,10 @@ class Database:
             raise ConflictError("another request changed the same records at the same time; send this again") from error
         except sa.exc.TimeoutError as error:
             raise DatabaseUnavailableError("the database is too busy to answer; try again shortly") from error
-        except sa.exc.OperationalError as error:
+        except sa.exc.DatabaseError as error:
+            # The base class itself is a damaged SQLite file. Its other subclasses are faults of a query.
+            if type(error) not in (sa.exc.OperationalError, sa.exc.InternalError, sa.exc.DatabaseError):
+                raise
             cause = str(error.orig).splitlines()[0]
             raise DatabaseUnavailableError(f"the database cannot be used now ({cause})") from error
 
@@ -109,12 +117,31 @@ def _engine(url: sa.URL, **options: Any) -> sa.Engine:
     )
 
 
+def _limit_silence(driver_connection: Any, record: Any) -> None:
+    driver_connection.execute(f"SET idle_in_transaction_session_timeout = '{SILENT_SECONDS}s'")
+    driver_connection.commit()
+
+
+def _use_wal(driver_connection: sqlite3.Connection) -> None:
+    """Switching a new file over turns from reading to writing, so SQLite does not wait for another process."""
+    deadline = time.monotonic() + WAIT_SECONDS
+    while True:
+        try:
+            driver_connection.execute("PRAGMA journal_mode=WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
 def _sqlite_engine(url: sa.URL, begin: str, *, foreign_keys: bool = True) -> sa.Engine:
     engine = _engine(url, connect_args={"timeout": WAIT_SECONDS, "isolation_level": None})
 
     @sa.event.listens_for(engine, "connect")
     def configure(driver_connection: Any, record: Any) -> None:
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", f"foreign_keys={foreign_keys}", "secure_delete=FAST"):
+        _use_wal(driver_connection)
+        for pragma in ("synchronous=FULL", f"foreign_keys={foreign_keys}", "secure_delete=ON"):
             driver_connection.execute(f"PRAGMA {pragma}")
 
     @sa.event.listens_for(engine, "begin")

@@ -8,6 +8,8 @@ import polars as pl
 import polars.selectors as cs
 import sqlalchemy as sa
 
+from lexigauge.db.statements import copying
+
 TIME = pl.Datetime("us", "UTC")
 
 # sqlite3 gives up the interpreter lock at each statement, and on a busy server waits long to get it back.
@@ -34,16 +36,8 @@ def insert_frame(connection: sa.Connection, table: sa.Table, frame: pl.DataFrame
             statement = f"INSERT INTO {table.name} ({names}) VALUES {','.join([row] * len(rows))}"
             connection.exec_driver_sql(statement, tuple(chain.from_iterable(rows.rows())))
     else:
-        _copy(connection, f"COPY {table.name} ({names}) FROM STDIN (FORMAT csv)", frame)
-
-
-def _copy(connection: sa.Connection, statement: str, frame: pl.DataFrame) -> None:
-    driver_error = connection.dialect.loaded_dbapi.Error
-    try:
-        with connection.connection.driver_connection.cursor() as cursor, cursor.copy(statement) as copy:  # type: ignore[union-attr]
+        with copying(connection, f"COPY {table.name} ({names}) FROM STDIN (FORMAT csv)") as copy:
             copy.write(frame.write_csv(include_header=False, quote_style="non_numeric"))
-    except driver_error as error:
-        raise sa.exc.DBAPIError.instance(statement, None, error, driver_error) from error
 
 
 def as_text(connection: sa.Connection, column: sa.Column[Any]) -> sa.ColumnElement[str]:

@@ -1,7 +1,8 @@
 """The few statements that differ between the two databases."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import sqlalchemy as sa
@@ -18,3 +19,15 @@ def among(connection: sa.Connection, column: sa.ColumnElement[Any], values: Iter
     if connection.dialect.name == "sqlite":
         return column.in_(sa.select(sa.func.json_each(json.dumps(list(values))).table_valued("value").c.value))
     return column == sa.any_(sa.literal(list(values), postgresql.ARRAY(column.type)))
+
+
+@contextmanager
+def copying(connection: sa.Connection, statement: str) -> Iterator[Any]:
+    """PostgreSQL's COPY, which only the driver can run, failing with the same errors as any other statement."""
+    driver_error = connection.dialect.loaded_dbapi.Error
+    driver: Any = connection.connection.driver_connection
+    try:
+        with driver.cursor() as cursor, cursor.copy(statement) as copy:
+            yield copy
+    except driver_error as error:
+        raise sa.exc.DBAPIError.instance(statement, None, error, driver_error) from error

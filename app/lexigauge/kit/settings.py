@@ -6,6 +6,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import quote
 
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -49,7 +50,7 @@ class Settings(BaseSettings):
     def database_location(self) -> str:
         if self.database_url:
             return self.database_url.get_secret_value()
-        return f"sqlite:///{self.make_home() / 'lexigauge.db'}"
+        return f"sqlite:///{quote(bytes(self.make_home() / 'lexigauge.db'))}"
 
     def model_files_location(self) -> str:
         return self.model_files_url or str(self.home / "models")

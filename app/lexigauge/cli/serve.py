@@ -19,7 +19,7 @@ def command(host: str, port: int, worker: bool, demo: bool) -> None:
     from lexigauge.kit.listening import bind, serve
     from lexigauge.kit.logs import configure_logging
     from lexigauge.kit.processes import exit_on_termination, supervised
-    from lexigauge.worker.processes import job_processes, serve_inference
+    from lexigauge.worker.processes import job_processes, serve_local_inference
 
     listener = bind(host, port)
     context = open_installation()
@@ -30,7 +30,7 @@ def command(host: str, port: int, worker: bool, demo: bool) -> None:
         with bind("127.0.0.1", 0) as probe:
             worker_port = probe.getsockname()[1]
         children = job_processes(settings, ["cpu", "gpu"])
-        children["inference"] = partial(serve_inference, settings, "127.0.0.1", worker_port)
+        children["inference"] = partial(serve_local_inference, settings, worker_port)
         context.database.close()
         context = Context(settings.model_copy(update={"worker_urls": [f"http://127.0.0.1:{worker_port}"]}))
     with supervised(children, settings.log_level):
@@ -39,16 +39,15 @@ def command(host: str, port: int, worker: bool, demo: bool) -> None:
         from lexigauge.server.first_start import prepare
         from lexigauge.web.demo import prepare_demo
 
-        first_key = prepare(context)
-        demo_key = prepare_demo(context, now()) if demo else None
+        # At once: a start that is interrupted later must not take the only copy with it.
+        if first_key := prepare(context):
+            click.echo(f"Admin key (shown only this once): {first_key}")
+        if demo:
+            click.echo(f"Teacher's key to the simulated class: {prepare_demo(context, now())}")
+            click.echo("Sign in with it at the address below, or with an admin key to see the admin's pages too.")
         app = create_app(context)
         deadline = time.monotonic() + WORKER_START_SECONDS
         while worker and not context.inference.reachable() and time.monotonic() < deadline:
             time.sleep(0.05)
-        if first_key:
-            click.echo(f"Admin key (shown only this once): {first_key}")
-        if demo_key:
-            click.echo(f"Teacher's key to the simulated class: {demo_key}")
-            click.echo("Sign in with it at the address below, or with an admin key to see the admin's pages too.")
         click.echo(f"Lexigauge is at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
         serve(app, listener)

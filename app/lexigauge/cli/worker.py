@@ -15,14 +15,16 @@ import click
 def command(host: str, port: int, queues: tuple[str, ...]) -> None:
     """Run a worker alone: jobs, and inference for the API."""
     from lexigauge.cli.installation import open_installation
+    from lexigauge.kit.listening import bind
     from lexigauge.kit.logs import configure_logging
     from lexigauge.kit.processes import exit_on_termination, supervised
     from lexigauge.worker.processes import job_processes, serve_inference
 
+    listener = bind(host, port)
     context = open_installation()
     context.database.close()
     settings = context.settings
     configure_logging(settings.log_level)
     exit_on_termination()
     with supervised(job_processes(settings, queues), settings.log_level):
-        serve_inference(settings, host, port)
+        serve_inference(settings, listener)

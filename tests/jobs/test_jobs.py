@@ -1,14 +1,18 @@
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
-from lexigauge.features.jobs.checkpoints import delete_finished_checkpoints
+from lexigauge.features.jobs import runner
 from lexigauge.features.registry.kinds import all_kinds
 from lexigauge.jobs import queue
 from lexigauge.kit.clock import now
-from lexigauge.kit.errors import InvalidInputError, UnavailableError
+from lexigauge.kit.errors import DatabaseUnavailableError, InvalidInputError, UnavailableError
+from lexigauge.kit.model_files import ModelFiles
+from lexigauge.worker import job_loop
+from lexigauge.worker.job_loop import sweep
 from tests.support import toy_kind
 
 pytestmark = pytest.mark.storage
@@ -102,7 +106,7 @@ def test_a_silent_workers_job_resumes_elsewhere_from_its_checkpoint(api, monkeyp
 
     monkeypatch.setattr(toy_kind, "train", presumed_dead_once)
     api.train("toy", "b")
-    delete_finished_checkpoints(api.context)
+    sweep(api.context)
     assert resumed_from == [[], ["40"]]
     assert len(api.get("/v1/models")["items"]) == len(stored_files(api)) == 1
 
@@ -127,3 +131,54 @@ def test_a_damaged_model_file_is_not_served(api):
     stored_files(api)[0].write_text("9")
     with pytest.raises(UnavailableError, match="damaged"):
         api.context.inference.call("toy", "b", version, "scale", 5)
+
+
+def test_a_job_that_fails_while_it_is_stored_leaves_no_files(api, monkeypatch):
+    def refuse(connection, version):
+        raise InvalidInputError("no rows")
+
+    monkeypatch.setattr(toy_kind, "train", lambda run: replace(TRAIN(run), write_rows=refuse))
+    api.train("toy", "b", expect="failed")
+    sweep(api.context)
+    assert stored_files(api) == []
+
+
+def test_files_of_an_attempt_that_died_while_storing_go_and_the_versions_stay(api, monkeypatch):
+    job = start(api)
+    with monkeypatch.context() as dying:
+        dying.setattr(runner, "store_version", Mock(side_effect=DatabaseUnavailableError))
+        with pytest.raises(DatabaseUnavailableError):
+            api.let_jobs_run()
+    queue.requeue_abandoned(api.database, now() + 2 * LEASE, LEASE)
+    version = api.finish_job(job)["version"]
+    sweep(api.context)
+    assert len(stored_files(api)) == 1
+    assert api.context.inference.call("toy", "b", version, "scale", 5) == 10
+
+
+def test_a_store_that_is_down_is_named_and_holds_up_no_other_housekeeping(api, monkeypatch):
+    def save_and_fail(run):
+        run.save_checkpoints()
+        return TRAIN(run)
+
+    monkeypatch.setattr(toy_kind, "train", save_and_fail)
+    api.context.model_files = ModelFiles("unknown://models")
+    assert "the store of model files cannot be used" in api.train("toy", "b", expect="failed")["error"]
+    monkeypatch.setattr(job_loop, "start_due_jobs", later_chore := Mock())
+    sweep(api.context)
+    later_chore.assert_called_once()
+
+
+@pytest.mark.parametrize("state", ["queued", "cancelled"])
+def test_a_worker_that_is_told_to_stop_hands_its_job_back_and_stops(api, monkeypatch, state):
+    job = start(api)
+
+    def stopped_midway(run):
+        if state == "cancelled":
+            api.post(f"/v1/jobs/{job}/cancel")
+        raise SystemExit
+
+    monkeypatch.setattr(toy_kind, "train", stopped_midway)
+    with pytest.raises(SystemExit):
+        api.let_jobs_run()
+    assert api.get(f"/v1/jobs/{job}")["state"] == state

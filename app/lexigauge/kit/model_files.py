@@ -2,7 +2,8 @@
 
 import hashlib
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import fsspec
@@ -27,28 +28,37 @@ class ModelFiles:
         for file in sorted(file for file in folder.rglob("*") if file.is_file()):
             name = file.relative_to(folder).as_posix()
             checksums[name] = _checksum(file)
-            with file.open("rb") as source, fsspec.open(f"{self._url}/{path}/{name}", "wb") as target:
+            with _explained(), file.open("rb") as source, fsspec.open(f"{self._url}/{path}/{name}", "wb") as target:
                 shutil.copyfileobj(source, target)
         return {"path": path, "checksums": checksums}
 
     def fetch(self, stored: StoredFolder, folder: Path) -> None:
         """Copy a stored folder to `folder`."""
-        filesystem, root = fsspec.url_to_fs(f"{self._url}/{stored['path']}")
         for name, checksum in stored["checksums"].items():
-            file = folder / name
+            file, path = folder / name, f"{stored['path']}/{name}"
             file.parent.mkdir(parents=True, exist_ok=True)
-            remedy = "restore it from a backup, or roll back or retrain the model"
-            try:
-                filesystem.get_file(f"{root}/{name}", str(file))
-            except FileNotFoundError:
-                raise UnavailableError(f"the model file {stored['path']}/{name} is missing; {remedy}") from None
-            if _checksum(file) != checksum:
-                raise UnavailableError(f"the model file {stored['path']}/{name} is damaged; {remedy}")
+            with _explained(), suppress(FileNotFoundError):
+                filesystem, place = fsspec.url_to_fs(f"{self._url}/{path}")
+                filesystem.get_file(place, str(file))
+            if not file.exists() or _checksum(file) != checksum:
+                fault = "damaged" if file.exists() else "missing"
+                raise UnavailableError(
+                    f"the model file {path} is {fault}; restore it from a backup, or roll the model back"
+                )
 
     def delete(self, path: str) -> None:
-        filesystem, root = fsspec.url_to_fs(f"{self._url}/{path}")
-        with suppress(FileNotFoundError):
-            filesystem.rm(root, recursive=True)
+        with _explained(), suppress(FileNotFoundError):
+            filesystem, place = fsspec.url_to_fs(f"{self._url}/{path}")
+            filesystem.rm(place, recursive=True)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # each store has errors of its own, and fsspec gives them no common base
+        cause = getattr(error, "strerror", None) or error
+        raise UnavailableError(f"the store of model files cannot be used now ({cause})") from error
 
 
 def _checksum(file: Path) -> str:

@@ -52,7 +52,13 @@ def supervised(tasks: Mapping[str, Callable[[], None]], log_level: str) -> Itera
 
 def exit_on_termination() -> None:
     """Make SIGTERM unwind the stack, so that `finally` blocks run."""
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
+
+    def unwind(number: int, frame: object) -> None:
+        # Only once: a service manager signals the whole group, and then a parent signals its children again.
+        signal.signal(signal.SIGTERM, lambda number, frame: None)
+        sys.exit(0)
+
+    signal.signal(signal.SIGTERM, unwind)
 
 
 def _child(task: Callable[[], None], log_level: str) -> None:

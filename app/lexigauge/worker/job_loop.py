@@ -6,13 +6,14 @@ import time
 from datetime import timedelta
 
 from lexigauge.features.common.context import Context
-from lexigauge.features.jobs.checkpoints import delete_finished_checkpoints
+from lexigauge.features.jobs.leftovers import delete_leftovers
 from lexigauge.features.jobs.runner import run_next_job
 from lexigauge.features.responses.staging import discard_imports
 from lexigauge.features.retraining.service import start_due_jobs
 from lexigauge.jobs.queue import requeue_abandoned
 from lexigauge.kit.clock import now
-from lexigauge.kit.errors import UnavailableError
+from lexigauge.kit.errors import DatabaseUnavailableError, UnavailableError
+from lexigauge.kit.scratch import delete_abandoned_folders
 from lexigauge.kit.settings import Settings
 
 POLL_SECONDS = 0.1
@@ -32,14 +33,18 @@ def work_on_queue(settings: Settings, queue: str) -> None:
                 sweep(context)
             if not run_next_job(context, queue):
                 time.sleep(POLL_SECONDS)
-        except (UnavailableError, OSError) as error:
+        except DatabaseUnavailableError as error:
             log.warning("jobs are on hold: %s", error)
             time.sleep(SWEEP_SECONDS)
 
 
 def sweep(context: Context) -> None:
     """Housekeeping that any worker may do at any time."""
+    delete_abandoned_folders()
     requeue_abandoned(context.database, now(), timedelta(seconds=context.settings.job_lease_seconds))
-    delete_finished_checkpoints(context)
     discard_imports(context.database)
     start_due_jobs(context.database, now())
+    try:
+        delete_leftovers(context)
+    except UnavailableError as error:  # calibration needs no store of model files, and must go on without
+        log.warning("finished jobs' files are not deleted yet: %s", error)

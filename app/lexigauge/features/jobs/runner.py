@@ -1,9 +1,7 @@
 """Running one attempt at a job: train, store the files, then store the version in one transaction."""
 
 import logging
-from contextlib import ExitStack
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from lexigauge.features.access.caller import SYSTEM
@@ -11,6 +9,7 @@ from lexigauge.features.banks.service import get_bank
 from lexigauge.features.common.context import Context
 from lexigauge.features.common.problems import problem_of
 from lexigauge.features.jobs.checkpoints import JobCheckpoints
+from lexigauge.features.jobs.leftovers import model_path
 from lexigauge.features.registry.kinds import TrainingRun, get_kind
 from lexigauge.features.registry.loading import open_model
 from lexigauge.features.registry.service import active_version_id, store_version
@@ -18,7 +17,7 @@ from lexigauge.jobs import queue
 from lexigauge.jobs.heartbeat import heartbeat
 from lexigauge.kit.clock import now
 from lexigauge.kit.errors import DatabaseUnavailableError, LexigaugeError
-from lexigauge.kit.tokens import new_id
+from lexigauge.kit.scratch import scratch_folder
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +36,8 @@ def run_next_job(context: Context, queue_name: str) -> bool:
         except DatabaseUnavailableError:
             raise  # not the job's fault: its lease runs out, and it resumes when the database is back
         except (SystemExit, KeyboardInterrupt):
-            _update(context, attempt, state="queued", stage="waiting for a worker")
+            with suppress(queue.LeaseLostError, DatabaseUnavailableError):  # the worker must stop in any case
+                _update(context, attempt, state="queued", stage="waiting for a worker")
             raise
         except Exception as error:
             log.error("job failed", extra=fields, exc_info=not isinstance(error, LexigaugeError))
@@ -52,7 +52,7 @@ def _train_and_store(context: Context, attempt: queue.Attempt) -> None:
     assert kind.options is not None  # such a job is never queued
     with ExitStack() as stack:
         progress = stack.enter_context(heartbeat(context.database, attempt))
-        output, scratch = (Path(stack.enter_context(TemporaryDirectory(prefix="lexigauge-job-"))) for _ in range(2))
+        output, scratch = stack.enter_context(scratch_folder()), stack.enter_context(scratch_folder())
         checkpoints = JobCheckpoints(context, attempt, scratch)
         checkpoints.restore()
         with context.database.read() as connection:
@@ -71,8 +71,7 @@ def _train_and_store(context: Context, attempt: queue.Attempt) -> None:
         )
         trained = kind.import_tasks().train(run)
         progress(1, "storing the model")
-        # A path of its own for each attempt: a worker that was presumed dead cannot write over its successor.
-        files = context.model_files.store(output, f"{kind.name}/{attempt.job}-{new_id()}")
+        files = context.model_files.store(output, model_path(kind.name, attempt.job, attempt.number))
     try:
         with context.database.write() as connection:
             # First, so that the job's row is locked against a cancellation or the sweep until this commits.
@@ -81,7 +80,7 @@ def _train_and_store(context: Context, attempt: queue.Attempt) -> None:
             queue.update(
                 connection, attempt, state="succeeded", progress=1, stage=None, version=version, finished_at=now()
             )
-    except queue.LeaseLostError:
+    except queue.LeaseLostError:  # the job's leftovers may have been deleted before these files were written
         context.model_files.delete(files["path"])
         raise
 

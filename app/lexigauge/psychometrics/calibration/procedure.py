@@ -10,7 +10,7 @@ from lexigauge.kit.progress import Progress, no_progress, part_of
 from lexigauge.psychometrics.calibration import diagnostics, em, uncertainty
 from lexigauge.psychometrics.calibration.distractors import OptionChoices, option_choices
 from lexigauge.psychometrics.calibration.expectation import Expectation, on_host
-from lexigauge.psychometrics.calibration.flags import Flag, flag_items, falls_significantly
+from lexigauge.psychometrics.calibration.flags import Flag, falls_significantly, flag_items
 from lexigauge.psychometrics.calibration.linking import Anchor, MeasuredItems, find_drift
 from lexigauge.psychometrics.calibration.maximization import typical_slope
 from lexigauge.psychometrics.calibration.priors import Priors, StartLine, Starts

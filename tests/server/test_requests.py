@@ -54,6 +54,12 @@ def test_a_flood_is_refused_but_probes_are_not(context):
         api.get("/healthz")
 
 
+def test_a_flood_on_a_personal_link_is_refused_before_it_uses_up_the_classs_address(context):
+    with with_settings(context, requests_per_address=6, requests_per_session=2) as api:
+        assert [api.http.get("/t/a-link").status_code for _ in range(9)] == [401] * 2 + [429] * 7
+        assert api.http.get("/t/another-link").status_code == 401
+
+
 def test_other_origins_are_closed_out_unless_named(context, api):
     def allowed(client, origin):
         preflight = {"Origin": origin, "Access-Control-Request-Method": "POST"}

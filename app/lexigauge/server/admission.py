@@ -9,6 +9,7 @@ from fastapi import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from lexigauge.features.access.service import KEY_PREFIX
+from lexigauge.features.sessions.links import PAGE_PATH
 from lexigauge.kit.errors import InvalidInputError, LexigaugeError, RateLimitedError
 from lexigauge.kit.settings import Settings
 from lexigauge.web.routing import error_response
@@ -16,6 +17,7 @@ from lexigauge.web.routing import error_response
 WINDOW_SECONDS = 10
 _PROBES = ("/healthz", "/readyz")
 _API_KEY = f"Bearer {KEY_PREFIX}_".encode()
+_LINK_PAGES = PAGE_PATH.format(token="")
 _FORM = (b"content-type", b"application/x-www-form-urlencoded")
 # Routing sees a decoded path, so a slash inside an id travels as a character that no path may hold.
 _SLASH = "\0"
@@ -44,15 +46,21 @@ class Admission:
             self._window_end = moment + WINDOW_SECONDS
             self._requests.clear()
         # One runaway browser is stopped first, so that it cannot use up what its class shares.
-        credential = next((value for name, value in scope["headers"] if name == b"authorization"), _API_KEY)
-        if not credential.startswith(_API_KEY):
-            self._spend(hash(credential), self._settings.requests_per_session, "session token")
+        if token := _learners_token(scope):
+            self._spend(hash(token), self._settings.requests_per_session, "session token or link")
         self._spend((scope.get("client") or ("",))[0], self._settings.requests_per_address, "address")
 
     def _spend(self, sender: Hashable, limit: int, named: str) -> None:
         self._requests[sender] += 1
         if self._requests[sender] > limit:
             raise RateLimitedError(f"one {named} may send {limit:,} requests in {WINDOW_SECONDS} seconds; slow down")
+
+
+def _learners_token(scope: Scope) -> bytes | str | None:
+    if scope["path"].startswith(_LINK_PAGES):
+        return str(scope["path"]).removeprefix(_LINK_PAGES).partition("/")[0]
+    credential: bytes = next((value for name, value in scope["headers"] if name == b"authorization"), _API_KEY)
+    return None if credential.startswith(_API_KEY) else credential
 
 
 def _protect_slashes(scope: Scope) -> None:

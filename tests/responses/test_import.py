@@ -11,6 +11,7 @@ from lexigauge.db.tables.responses import responses, sittings
 from lexigauge.features.access.caller import SYSTEM
 from lexigauge.features.responses import importing, staging
 from lexigauge.features.responses.service import import_responses
+from lexigauge.kit.errors import ConflictError
 from lexigauge.kit.tables import Format
 
 BANK = "/v1/banks/b"
@@ -274,3 +275,16 @@ def test_a_large_import_into_a_small_database_does_not_scan_a_table_for_each_row
     with api.database.write() as connection:
         scanned = connection.scalar(sa.text("SELECT seq_tup_read FROM pg_stat_user_tables WHERE relname = 'sittings'"))
     assert scanned < 100 * 1500
+
+
+@pytest.mark.storage
+def test_erasure_reaches_an_import_that_is_under_way_and_stops_it(api, in_chunks):
+    def erase():
+        api.delete("/v1/learners/p3")
+        with api.database.read() as connection:
+            assert "p3" not in connection.scalars(sa.select(sittings.c.staged_learner)).all()
+
+    api.post("/v1/learners", {"id": "p3"})
+    with pytest.raises(ConflictError, match="given up"):
+        import_with(api, many(), erase)
+    assert (ids(api, "/v1/learners"), raw_count(api, sittings), raw_count(api, responses)) == ([], 0, 0)

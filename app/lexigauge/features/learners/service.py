@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from lexigauge.db.statements import among, upsert
 from lexigauge.db.tables.banks import banks
 from lexigauge.db.tables.learners import class_members, classes, learners
-from lexigauge.db.tables.responses import sittings
+from lexigauge.db.tables.responses import imports, sittings
 from lexigauge.features.access import audit
 from lexigauge.features.access.caller import Caller
 from lexigauge.features.common.paging import Page, PageRequest, fetch_page
@@ -82,5 +82,10 @@ def change_learner(connection: sa.Connection, caller: Caller, learner_id: str, c
 def erase_learner(connection: sa.Connection, caller: Caller, learner_id: str) -> None:
     """Everything that is the learner's refers to their row, and goes with it."""
     learner = get_learner(connection, caller, learner_id)
+    # An import under way has only their id. It is given up, or it would bring them back.
+    staged = sittings.c.bank_pk.is_(None) & (sittings.c.staged_learner == learner.id)
+    naming_them = imports.c.pk.in_(sa.select(sittings.c.import_pk).where(staged))
+    connection.execute(imports.delete().where(naming_them, imports.c.staging_at.is_not(None)))
+    connection.execute(sittings.delete().where(staged))
     connection.execute(learners.delete().where(learners.c.pk == learner.pk))
     audit.record(connection, caller, "learner.erase")

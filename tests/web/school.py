@@ -11,10 +11,11 @@ from playwright.sync_api import sync_playwright
 from lexigauge.db.migrate import migrate
 from lexigauge.features.banks.built_in import install_english_bank
 from lexigauge.features.common.context import Context
+from lexigauge.features.learners.simulated import DEMO_BANK
 from lexigauge.kit.clock import now
 from lexigauge.kit.listening import bind
 from lexigauge.kit.settings import Settings
-from lexigauge.web.demo import DEMO_BANK, prepare_demo
+from lexigauge.web.demo import prepare_demo
 from tests.essays import writers
 from tests.support.in_process import service_in_process
 from tests.support.korean import save_tiny_nli

@@ -1,12 +1,16 @@
 """The admin's pages, and the demo."""
 
 import re
+from datetime import timedelta
+from unittest.mock import Mock
 
 import numpy as np
+import pytest
 
 from lexigauge.features.banks.built_in import install_english_bank
+from lexigauge.features.learners.simulated import DEMO_BANK
 from lexigauge.kit.clock import now
-from lexigauge.web.demo import DEMO_BANK, prepare_demo
+from lexigauge.web.demo import prepare_demo
 from tests.web.visitors import Visitor, field, text
 
 BANK = "/admin/banks/es"
@@ -95,6 +99,25 @@ def test_the_demo_is_made_once_and_never_meets_a_real_bank(api):
     teacher = Visitor(api, second)
     teacher.post(f"/classes/{demo['id']}/links?bank=english", 404)
     teacher.post(f"{teacher.make_class('Ana')}/links?bank={DEMO_BANK}", 404)
+
+    item = api.get("/v1/banks/english/items", limit=1)["items"][0]["id"]
+    learner = api.get(f"/v1/classes/{demo['id']}/learners")["items"][0]["id"]
+    answer = {"learner": learner, "item": item, "correct": True}
+    assert "simulated" in api.post("/v1/banks/english/responses", answer, expect=422)["detail"]
+
+
+@pytest.mark.parametrize("step", ["import_responses", "start_job"])
+def test_a_demo_that_was_interrupted_is_finished_at_the_next_start(api, monkeypatch, step):
+    install_english_bank(api.database)
+    with monkeypatch.context() as interrupted:
+        interrupted.setattr(f"lexigauge.web.demo.{step}", Mock(side_effect=KeyboardInterrupt))
+        with pytest.raises(KeyboardInterrupt):
+            prepare_demo(api.context, now() - timedelta(days=1))
+    prepare_demo(api.context, now())
+    [demo] = api.get("/v1/classes")["items"]
+    learner = api.get(f"/v1/classes/{demo['id']}/learners")["items"][0]["id"]
+    assert len(api.get(f"/v1/banks/{DEMO_BANK}/responses", learner=learner, limit=1000)["items"]) == 4 * 60
+    assert sorted(job["kind"] for job in api.get("/v1/jobs")["items"]) == ["calibration", "knowledge"]
 
 
 def test_the_demo_has_something_to_show(school):

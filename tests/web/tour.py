@@ -1,6 +1,6 @@
 """Leading a browser through every page. The name of each is yielded while it is on show."""
 
-from lexigauge.web.demo import DEMO_BANK
+from lexigauge.features.learners.simulated import DEMO_BANK
 from tests.essays import writers
 
 TEXT = (

@@ -14,6 +14,7 @@ def command(host: str, port: int, worker: bool, demo: bool) -> None:
     from functools import partial
 
     from lexigauge.cli.installation import open_installation
+    from lexigauge.features.access.service import create_first_key
     from lexigauge.features.common.context import Context
     from lexigauge.kit.clock import now
     from lexigauge.kit.listening import bind, serve
@@ -36,12 +37,12 @@ def command(host: str, port: int, worker: bool, demo: bool) -> None:
     with supervised(children, settings.log_level):
         # Imported only now, so that the worker starts meanwhile.
         from lexigauge.server.app import create_app
-        from lexigauge.server.first_start import prepare
         from lexigauge.web.demo import prepare_demo
 
-        # At once: a start that is interrupted later must not take the only copy with it.
-        if first_key := prepare(context):
-            click.echo(f"Admin key (shown only this once): {first_key}")
+        with context.database.write() as connection:
+            first = create_first_key(connection)
+        if first:  # at once: a start that is interrupted later must not take the only copy with it
+            click.echo(f"Admin key (shown only this once): {first.key}")
         if demo:
             click.echo(f"Teacher's key to the simulated class: {prepare_demo(context, now())}")
             click.echo("Sign in with it at the address below, or with an admin key to see the admin's pages too.")

@@ -13,8 +13,8 @@ from lexigauge.features.banks.service import list_banks
 from lexigauge.features.classes.schemas import SchoolClass
 from lexigauge.features.classes.service import get_class
 from lexigauge.features.common.paging import every_page
+from lexigauge.features.learners.simulated import DEMO_BANK
 from lexigauge.kit.errors import NotFoundError
-from lexigauge.web.demo import DEMO_BANK
 from lexigauge.web.rendering import url
 from lexigauge.web.visits import Visit
 

@@ -1,7 +1,4 @@
-"""A simulated class, so that every page has something to show.
-
-Its learners answer a bank of their own, so they never feed the calibration, percentiles or models of a real one.
-"""
+"""A simulated class, so that every page has something to show."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -10,12 +7,16 @@ import numpy as np
 import polars as pl
 import sqlalchemy as sa
 
+from lexigauge.db.tables.banks import banks
+from lexigauge.db.tables.learners import learners
+from lexigauge.db.tables.models import jobs
+from lexigauge.db.tables.responses import sittings
 from lexigauge.features.access.caller import SYSTEM
 from lexigauge.features.access.schemas import NewKey
 from lexigauge.features.access.service import create_key, list_keys, revoke_key
 from lexigauge.features.banks.items import current_items, save_items
 from lexigauge.features.banks.schemas import Item, NewBank, NewItem
-from lexigauge.features.banks.service import create_bank, get_bank, list_banks
+from lexigauge.features.banks.service import create_bank, get_bank
 from lexigauge.features.classes.schemas import NewClass
 from lexigauge.features.classes.service import create_class
 from lexigauge.features.common.context import Context
@@ -26,12 +27,12 @@ from lexigauge.features.jobs.schemas import NewJob
 from lexigauge.features.jobs.service import start_job
 from lexigauge.features.learners.schemas import NewLearner
 from lexigauge.features.learners.service import create_learners
+from lexigauge.features.learners.simulated import DEMO_BANK
 from lexigauge.features.responses.service import import_responses
 from lexigauge.kit.tables import Format, write_table
 from lexigauge.psychometrics import ranks
 from lexigauge.psychometrics.response_model import sigmoid
 
-DEMO_BANK = "english-demo"
 DEMO_TEACHER = "demo"
 
 _CLASS_SIZE, _UNTESTED, _OTHERS = 16, 1, 240
@@ -49,42 +50,54 @@ _ESSAYS = (
 
 
 def prepare_demo(context: Context, time: datetime, seed: int = 0) -> str:
-    """Make the class unless it was made before, and give a new key to it in place of the last one."""
+    """Make what an earlier start has not made, and give a new key to the class in place of the last one."""
     random = np.random.default_rng(seed)
     with context.database.write() as connection:
-        for key in list(every_page(lambda page: list_keys(connection, page))):
-            if key.teacher == DEMO_TEACHER and key.revoked_at is None:
-                revoke_key(connection, SYSTEM, key.id)
-        issued = create_key(connection, SYSTEM, NewKey(role="teacher", name="Demo teacher", teacher=DEMO_TEACHER))
-        if any(bank.id == DEMO_BANK for bank in every_page(lambda page: list_banks(connection, SYSTEM, page))):
-            return issued.key
-        items = _make_bank(connection, random)
-        members, others = _make_learners(connection, time)
-    answers = _simulate(items, members[:-_UNTESTED], others, time, random)
-    import_responses(context.database, SYSTEM, DEMO_BANK, write_table(answers, Format.CSV), Format.CSV)
+        key = _replace_key(connection)
+        if connection.scalar(sa.select(jobs.c.pk).join(banks).where(banks.c.id == DEMO_BANK).limit(1)):
+            return key
+        items = _sample_items(connection, random)
+        if not connection.scalar(sa.select(banks.c.pk).where(banks.c.id == DEMO_BANK)):
+            _make_bank(connection, items)
+            _make_learners(connection, time)
+        ids = connection.scalars(sa.select(learners.c.id).where(learners.c.simulated).order_by(learners.c.pk)).all()
+        answered = connection.scalar(sa.select(sittings.c.pk).join(banks).where(banks.c.id == DEMO_BANK).limit(1))
+    if not answered:
+        answers = _simulate(items, ids[: _CLASS_SIZE - _UNTESTED], ids[_CLASS_SIZE:], time, random)
+        import_responses(context.database, SYSTEM, DEMO_BANK, write_table(answers, Format.CSV), Format.CSV)
     with context.database.write() as connection:
         for kind in ("calibration", "knowledge"):
             start_job(connection, SYSTEM, NewJob(kind=kind, bank=DEMO_BANK))
-    return issued.key
+    return key
 
 
-def _make_bank(connection: sa.Connection, random: np.random.Generator) -> list[Item]:
-    """A sample of the English bank. One item is stored with a wrong key, for calibration to find."""
+def _replace_key(connection: sa.Connection) -> str:
+    for key in list(every_page(lambda page: list_keys(connection, page))):
+        if key.teacher == DEMO_TEACHER and key.revoked_at is None:
+            revoke_key(connection, SYSTEM, key.id)
+    return create_key(connection, SYSTEM, NewKey(role="teacher", name="Demo teacher", teacher=DEMO_TEACHER)).key
+
+
+def _sample_items(connection: sa.Connection, random: np.random.Generator) -> list[Item]:
     english = current_items(connection, get_bank(connection, SYSTEM, "english"))
     paired = sorted({item.word or "" for item in english if item.sense == "atypical"})
     chosen = set(random.choice(paired, _PAIRS, replace=False))
     singles = sorted((item for item in english if item.word not in paired), key=lambda item: item.rank or 0)
     # Denser among the common words, where the class is.
     singles = [singles[int(at**2 * (len(singles) - 1))] for at in np.linspace(0.1, 1, _SINGLE_WORDS)]
-    items, miskeyed = singles + [item for item in english if item.word in chosen], singles[_SINGLE_WORDS // 2]
+    return singles + [item for item in english if item.word in chosen]
+
+
+def _make_bank(connection: sa.Connection, items: list[Item]) -> None:
+    """One item is stored with a wrong key, for calibration to find."""
     new = [NewItem(**item.model_dump(include=set(NewItem.model_fields))) for item in items]
-    new[items.index(miskeyed)].answer = next(option for option in miskeyed.options if option != miskeyed.answer)
+    miskeyed = new[_SINGLE_WORDS // 2]
+    miskeyed.answer = next(option for option in miskeyed.options if option != miskeyed.answer)
     bank = create_bank(connection, SYSTEM, NewBank(id=DEMO_BANK, language="en", title="English (simulated answers)"))
     save_items(connection, SYSTEM, bank, new)
-    return items
 
 
-def _make_learners(connection: sa.Connection, time: datetime) -> tuple[list[str], list[str]]:
+def _make_learners(connection: sa.Connection, time: datetime) -> None:
     """The class, and others beside it: a class alone is too few to calibrate with."""
     new = [
         NewLearner(name=f"Learner {number:02}", groups={"first_language": ("es", "ko")[number % 2]})
@@ -98,22 +111,21 @@ def _make_learners(connection: sa.Connection, time: datetime) -> tuple[list[str]
         written = (time - timedelta(days)).date()
         essay = NewEssay(language="es", text=text, learner=members[0], written=written, prompt="La playa (simulated)")
         store_essay(connection, SYSTEM, essay)
-    return members, ids[_CLASS_SIZE:]
 
 
 def _simulate(
-    items: Sequence[Item], members: list[str], others: list[str], time: datetime, random: np.random.Generator
+    items: Sequence[Item], members: Sequence[str], others: Sequence[str], time: datetime, random: np.random.Generator
 ) -> pl.DataFrame:
     """Whoever knows a word chooses its meaning. Whoever does not, guesses or says so."""
     difficulty = ranks.difficulty_from_rank([item.rank or ranks.MIDDLE_RANK for item in items])
     difficulty += random.normal(0, ranks.SCATTER, len(items))
     difficulty += [ranks.ATYPICAL_SHIFT * (item.sense == "atypical") for item in items]
-    sittings = [(learner, _DAYS_AGO[-1], random.normal(0, 0.9)) for learner in others]
+    tests = [(learner, _DAYS_AGO[-1], random.normal(0, 0.9)) for learner in others]
     for learner in members:
         latest, yearly_gain = random.normal(-0.3, 0.55), random.uniform(0.2, 1.4)
-        sittings += [(learner, days, latest - yearly_gain * days / 365) for days in _DAYS_AGO]
+        tests += [(learner, days, latest - yearly_gain * days / 365) for days in _DAYS_AGO]
     rows = []
-    for learner, days, theta in sittings:
+    for learner, days, theta in tests:
         answered_at, abstains = (time - timedelta(days)).date().isoformat(), random.uniform(0.3, 0.9)
         knows = random.random(len(items)) < sigmoid(ranks.DISCRIMINATION * (theta - difficulty))
         length = _ITEMS_IN_A_TEST if learner in members else _ITEMS_FOR_OTHERS

@@ -16,6 +16,7 @@ from lexigauge.features.access import audit
 from lexigauge.features.access.caller import Caller
 from lexigauge.features.banks.schemas import Bank
 from lexigauge.features.learners.service import get_learners
+from lexigauge.features.learners.simulated import refuse_simulated
 from lexigauge.features.responses import queries, staging
 from lexigauge.features.responses.bulk import load_answers, load_sittings
 from lexigauge.features.responses.schemas import Imported
@@ -122,7 +123,9 @@ class AnswerImport:
         ids = answers["learner"].unique(maintain_order=True).to_list()
         if self.caller.role == "teacher":  # typing an id claims nobody, and creates nobody
             get_learners(connection, self.caller, ids)
-        known = queries.load_learners(connection, among(connection, learners.c.id, ids))
+        named = among(connection, learners.c.id, ids)
+        refuse_simulated(connection, self.bank.id, named)
+        known = queries.load_learners(connection, named)
         sittings = load_sittings(connection, self.bank.pk, known["learner_pk"]).join(known, on="learner_pk")
         if sittings.is_empty():
             return sittings

@@ -20,7 +20,7 @@ from lexigauge.psychometrics.calibration import CalibrationSettings, calibrate
 from tests.support.simulated_answers import random_items, rmse, sparse_answers
 
 SHAPES = {"dense": (10_000, 100, 100), "sparse": (50_000, 2000, 40)}
-# mirt's 21 default nodes are too coarse for 100 answers a learner, so its fastest accurate setting must be searched for.
+# mirt's 21 default nodes are too coarse for 100 answers a learner, so several settings are tried.
 MIRT_SETTINGS = {
     "dense": [(21, "none"), (21, "squarem"), (41, "none"), (41, "squarem"), (61, "squarem")],
     "sparse": [(21, "squarem")],  # Without acceleration it is slower, for the same error.

@@ -80,7 +80,7 @@ def _key_flags(
 
 
 def _has_rival(options: OptionChoices) -> Mask:
-    """A distractor that draws abler learners than the key. The more it outdraws the key too, the less proof it needs."""
+    """A distractor that draws abler learners than the key. One that also outdraws the key needs less proof."""
     key_answers = options.key_answers[:, None]
     outdraws = (options.answers - key_answers) / np.sqrt(options.answers + key_answers + 1) > _RIVAL_Z
     return np.asarray((options.lead > np.where(outdraws, _POPULAR_RIVAL_Z, _RIVAL_Z)).any(axis=1))

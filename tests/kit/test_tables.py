@@ -187,6 +187,36 @@ def test_limits(format, limit):
         read_table(data, format, limits=replace(TableLimits(), **limit))
 
 
+def test_line_breaks_inside_cells_are_no_rows():
+    data = b"text\n" + b'"one\ntwo\r\nthree\n"\n' * 100_000
+    assert len(read_table(data, "csv", limits=TableLimits(rows=100_001))) == 100_000
+
+
+@pytest.mark.parametrize(
+    ("piece", "kind", "named"),
+    [
+        (b"a\n", "csv", "rows"),
+        (b'"a"\r', "csv", "rows"),
+        (b"a,", "csv", "columns"),
+        (b"a", "csv", "row 1: a cell is longer"),
+        (b'"a",' * 999 + b"\n", "csv", "filled cells"),
+        (b"," * 999 + b"\n", "csv", "counting empty ones"),
+        (b"{}\n", "jsonl", "rows"),
+        (b"{", "jsonl", "a JSON value"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_text_past_a_limit_is_refused_before_it_is_decoded(piece, kind, named):
+    limits = TableLimits(rows=10_000, cells=1_000_000, filled_cells=100_000, json_value_characters=200_000)
+    with pytest.raises(TooLargeError, match=named):
+        read_table(piece * (2_000_000 // len(piece)) + b"\xff", kind, limits=limits)
+
+
+def test_quoted_empty_cells_are_not_filled():
+    data = b'"a","b","c"\n' + b'"x","",""\n' * 50
+    assert len(read_table(data, "csv", limits=TableLimits(filled_cells=60))) == 50
+
+
 @pytest.mark.parametrize("depth", [8, 100_000])
 def test_deep_json_is_refused(depth):
     with pytest.raises(TooLargeError, match="row 1: the JSON is nested"):

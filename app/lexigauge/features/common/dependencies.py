@@ -1,5 +1,6 @@
 """What routes ask FastAPI for. These are `async` only because a plain function would cost a hop to a thread."""
 
+import io
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -42,7 +43,10 @@ async def _database(request: Request) -> Database:
 
 
 async def _upload(request: Request) -> UploadedFile:
-    return UploadedFile(await request.body(), request.headers.get("content-type", ""))
+    content = io.BytesIO()  # `request.body()` would hold the file twice
+    async for chunk in request.stream():
+        content.write(chunk)
+    return UploadedFile(content.getvalue(), request.headers.get("content-type", ""))
 
 
 Resources = Annotated[Context, Depends(_context)]

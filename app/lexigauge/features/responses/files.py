@@ -1,5 +1,7 @@
 """Reading a response file, long or wide, scored or with the chosen options. No database."""
 
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -14,6 +16,7 @@ from lexigauge.kit.tables.table import MISSING_VALUES, cell_error, keywords
 from lexigauge.psychometrics.outcomes import Outcome
 
 _RESULTS = ("correct", "chosen", "outcome", "response", "answer")
+_OPENING_BYTES = 200_000
 
 
 def read_answers(
@@ -30,7 +33,9 @@ def read_answers(
     `keys` comes from `marking.item_keys`. With `anonymous`, a wide file needs no ids: its row numbers stand in.
     """
     keys = item_keys() if keys is None else keys
-    table = read_table(data, kind, expect=("learner", "item"), aliases=ALIASES, limits=limits)
+    # A wide file has an answer in each cell, so one with too many is best refused before they are parsed.
+    is_large_and_wide = len(data) > 2 * limits.rows and _opens_wide(data, kind)
+    table = _read(data, kind, replace(limits, filled_cells=limits.rows) if is_large_and_wide else limits)
     if not _is_long(table):
         answers = read_wide(table, keys, cells, anonymous=anonymous)
         limits.check_shape(len(answers), 1)
@@ -41,6 +46,16 @@ def read_answers(
 
 def read_answer_file(path: Path, keys: pl.DataFrame | None = None, *, encoding: str | None = None) -> pl.DataFrame:
     return read_answers(*load_file(path, encoding), keys, anonymous=True)
+
+
+def _read(data: bytes, kind: str, limits: TableLimits = DEFAULT_LIMITS) -> Table:
+    return read_table(data, kind, expect=("learner", "item"), aliases=ALIASES, limits=limits)
+
+
+def _opens_wide(data: bytes, kind: str) -> bool:
+    with suppress(InvalidInputError):  # the whole file's reading reports any fault
+        return not _is_long(_read(data[: data.rfind(b"\n", 0, _OPENING_BYTES) + 1], kind))
+    return False
 
 
 def _is_long(table: Table) -> bool:

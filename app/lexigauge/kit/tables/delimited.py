@@ -13,38 +13,13 @@ from lexigauge.kit.tables.header import SEARCHED_ROWS, ColumnNames
 from lexigauge.kit.tables.limits import TableLimits
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([ -~\t])"?[,;\t]*\n', re.IGNORECASE)
-_HEAD_CHARACTERS = 500_000
 _CHUNK_ROWS = 500
 
 
-def read_delimited(text: str, usual_separator: str, names: ColumnNames, limits: TableLimits) -> pl.DataFrame:
-    if declared := _SEPARATOR_LINE.match(text):
-        text, separator = text[declared.end() :], declared[1]
-    else:
-        separator = _separator_of_header(text[:_HEAD_CHARACTERS], usual_separator, names)
-    height = text.count("\n") + (not text.endswith("\n"))
-    limits.check_shape(height, 1)
-    width = _widest_line(text, separator)
-    if '"' not in text:
-        return _read_unquoted(text, separator, height, width, limits)
-    limits.check_shape(1, width - limits.cell_characters)  # that many separators could be inside a quoted cell
-    if separator != "\t":
-        return _read_quoted(text, separator, limits)
-    # Spreadsheets quote TSV as they do CSV, but corpora do not, and their sentences may open with a quotation mark.
-    with suppress(_QuotingError):
-        grid = _read_quoted(text, separator, limits)
-        swallowed_rows = pl.any_horizontal(pl.all().str.contains(r"(?s)\t.*\n|\n.*\t")).any()
-        if text.startswith('"') or not grid.select(swallowed_rows).item():
-            return grid
-    return _read_unquoted(text, separator, height, width, limits)
-
-
-class _QuotingError(InvalidInputError):
-    pass
-
-
-def _separator_of_header(head: str, usual: str, names: ColumnNames) -> str:
-    """The separator under which the header shows: the data's own commas and semicolons would mislead a sniffer."""
+def find_separator(head: str, usual: str, names: ColumnNames) -> str:
+    """The declared one, or that under which the header shows: the data's own commas would mislead a sniffer."""
+    if declared := _SEPARATOR_LINE.match(head):
+        return declared[1]
     lines = head.split("\n", SEARCHED_ROWS)[:SEARCHED_ROWS]
 
     def clarity(separator: str) -> tuple[int, int, int]:
@@ -55,14 +30,30 @@ def _separator_of_header(head: str, usual: str, names: ColumnNames) -> str:
     return max(dict.fromkeys([usual, ",", ";", "\t"]), key=clarity)
 
 
-def _widest_line(text: str, separator: str) -> int:
-    lines = pl.Series([text]).str.split("\n").explode()
-    return int(lines.str.count_matches(separator, literal=True).fill_null(0).to_numpy().max()) + 1
+def read_delimited(text: str, separator: str, width: int, limits: TableLimits) -> pl.DataFrame:
+    """No line has more than `width` cells."""
+    if declared := _SEPARATOR_LINE.match(text):
+        text = text[declared.end() :]
+    if '"' not in text:
+        return _read_unquoted(text, separator, width, limits)
+    if separator != "\t":
+        return _read_quoted(text, separator, limits)
+    # Spreadsheets quote TSV as they do CSV, but corpora do not, and their sentences may open with a quotation mark.
+    with suppress(_QuotingError):
+        grid = _read_quoted(text, separator, limits)
+        swallowed_rows = pl.any_horizontal(pl.all().str.contains(r"(?s)\t.*\n|\n.*\t")).any()
+        if text.startswith('"') or not grid.select(swallowed_rows).item():
+            return grid
+    return _read_unquoted(text, separator, width, limits)
 
 
-def _read_unquoted(text: str, separator: str, height: int, width: int, limits: TableLimits) -> pl.DataFrame:
+class _QuotingError(InvalidInputError):
+    pass
+
+
+def _read_unquoted(text: str, separator: str, width: int, limits: TableLimits) -> pl.DataFrame:
     """Without quoting every line is a row, and polars reads those many times faster than `csv` does."""
-    limits.check_shape(height, width)
+    limits.check_shape(text.count("\n") + (not text.endswith("\n")), width)
     # The added first line fixes the width, whatever title comes next.
     header = separator.join(map(str, range(width)))
     source = f"{header}\n{text}".encode()

@@ -10,26 +10,26 @@ import polars as pl
 from lexigauge.kit.errors import InvalidInputError, TooLargeError
 from lexigauge.kit.tables.limits import TableLimits
 
-_CHUNK_ROWS = 5_000
+_CHUNK_ROWS = 1_000
 
 Record = dict[str, Any]
 
 
 def read_json_lines(text: str, limits: TableLimits) -> tuple[list[str], pl.DataFrame, pl.Series]:
     """The keys, a column for each, and the line that each row came from."""
-    limits.check_shape(text.count("\n"), 1)
+    fewest_rows = text.count("}\n{")
     records = _records(text, limits)
     chunks: list[pl.DataFrame] = []
     lines: list[int] = []
-    keys: dict[str, None] = {}
+    keys: dict[str, int] = {}
     while chunk := list(islice(records, _CHUNK_ROWS)):
         numbers, rows = zip(*chunk, strict=True)
         lines.extend(numbers)
-        keys.update(dict.fromkeys(chain.from_iterable(rows)))
-        limits.check_shape(len(lines), len(keys))
+        present = {key: keys.setdefault(key, len(keys)) for key in dict.fromkeys(chain.from_iterable(rows))}
+        limits.check_shape(max(len(lines), fewest_rows), len(keys))
         try:
-            "".join(keys).encode()
-            columns = (_column(key, rows, numbers, limits).alias(str(at)) for at, key in enumerate(keys))
+            "".join(present).encode()
+            columns = (_column(key, rows, numbers, limits).alias(str(at)) for key, at in present.items())
             chunks.append(pl.DataFrame(list(columns)))
         except UnicodeEncodeError:
             raise InvalidInputError(

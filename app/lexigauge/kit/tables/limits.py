@@ -14,6 +14,7 @@ class TableLimits:
     rows: int = 5_000_000
     columns: int = 16_384
     cells: int = 50_000_000
+    filled_cells: int = 50_000_000
     cell_characters: int = 100_000
     json_depth: int = 8
     json_value_characters: int = 16_000_000
@@ -37,13 +38,20 @@ class TableLimits:
             )
 
     def check_shape(self, rows: int, columns: int) -> None:
-        for name, count, limit in (
-            ("rows", rows, self.rows),
-            ("columns", columns, self.columns),
-            ("cells, counting empty ones", rows * columns, self.cells),
-        ):
-            if count > limit:
-                raise TooLargeError(f"the table has more than the limit of {limit:,} {name}; split it")
+        _check(rows, self.rows, "rows")
+        _check(columns, self.columns, "columns")
+        self.check_cells(rows * columns)
+
+    def check_cells(self, cells: int) -> None:
+        _check(cells, self.cells, "cells, counting empty ones")
+
+    def check_filled_cells(self, cells: int) -> None:
+        _check(cells, self.filled_cells, "filled cells")
+
+
+def _check(count: int, limit: int, name: str) -> None:
+    if count > limit:
+        raise TooLargeError(f"the table has more than the limit of {limit:,} {name}; split it")
 
 
 DEFAULT_LIMITS = TableLimits()

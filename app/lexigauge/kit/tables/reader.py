@@ -8,17 +8,19 @@ import numpy as np
 import polars as pl
 
 from lexigauge.kit.errors import InvalidInputError, TooLargeError
-from lexigauge.kit.tables.delimited import read_delimited
+from lexigauge.kit.tables.delimited import find_separator, read_delimited
 from lexigauge.kit.tables.formats import Format, charset_of, format_of
 from lexigauge.kit.tables.formulas import unguard
 from lexigauge.kit.tables.header import SEARCHED_ROWS, ColumnNames
 from lexigauge.kit.tables.json_lines import read_json_lines
 from lexigauge.kit.tables.limits import DEFAULT_LIMITS, TableLimits
+from lexigauge.kit.tables.survey import survey_delimited, survey_json_lines
 from lexigauge.kit.tables.table import Table, cell_error
 from lexigauge.kit.tables.workbook import read_workbook
 
 # Python's own codecs: some take quadratic time, and some give half a surrogate pair.
 _NOT_FOR_FILES = ("idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7")
+_HEAD_BYTES = 500_000
 
 
 def read_table(
@@ -40,11 +42,16 @@ def read_table(
     names = ColumnNames(expect, aliases or {})
     if format is Format.XLSX:
         return _below_header(read_workbook(data, names, limits), names, limits)
-    text = _without_code_fence(_decode(data, charset_of(kind) or "utf-8"))
+    if (charset := charset_of(kind) or "utf-8") != "utf-8":
+        data = _decode(data, charset).encode()
     if format is Format.JSONL:
-        return _checked(*read_json_lines(text, limits), names, limits)
-    grid = read_delimited(text, "\t" if format is Format.TSV else ",", names, limits)
-    return _below_header(grid.select(unguard(pl.all())) if "'" in text else grid, names, limits)
+        survey_json_lines(data, limits)
+        return _checked(*read_json_lines(_tidy(_decode(data)), limits), names, limits)
+    head = _tidy(data[:_HEAD_BYTES].decode(errors="ignore"))
+    separator = find_separator(head, "\t" if format is Format.TSV else ",", names)
+    width = survey_delimited(data, separator, limits)
+    grid = read_delimited(_tidy(_decode(data)), separator, width, limits)
+    return _below_header(grid.select(unguard(pl.all())) if b"'" in data else grid, names, limits)
 
 
 def read_table_file(
@@ -63,7 +70,7 @@ def load_file(path: Path, encoding: str | None = None) -> tuple[bytes, str]:
         raise InvalidInputError(f"{path} cannot be read: {error.strerror}") from None
 
 
-def _decode(data: bytes, encoding: str) -> str:
+def _decode(data: bytes, encoding: str = "utf-8") -> str:
     advice = 'save it as "CSV UTF-8" or xlsx, or name its encoding'
     try:
         if codecs.lookup(encoding).name in _NOT_FOR_FILES:
@@ -77,11 +84,14 @@ def _decode(data: bytes, encoding: str) -> str:
     if (nul := text.find("\0")) >= 0:
         line = text.count("\n", 0, nul) + 1
         raise InvalidInputError(f"line {line}: the file holds a NUL character, which is not text; {advice}")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return text
 
 
-def _without_code_fence(text: str) -> str:
-    """Tables get copied from chats and READMEs. The fence's line stays, empty, so that rows keep their numbers."""
+def _tidy(text: str) -> str:
+    text = text.removeprefix("\ufeff")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    # Tables get copied from chats and READMEs. The fence's line stays, empty, so that rows keep their numbers.
     if not text.startswith("```"):
         return text
     return "\n" + text.partition("\n")[2].rstrip().removesuffix("```")

@@ -50,5 +50,5 @@ def test_text_without_punctuation_still_gives_short_sentences(text):
 def test_empty_and_overlong_texts_are_refused():
     with pytest.raises(InvalidInputError, match="no words"):
         read_text(" ?! ", "en")
-    with pytest.raises(TooLargeError, match="25,001 words"):
+    with pytest.raises(TooLargeError, match="limit of 25,000 words"):
         read_text("a " * (MAX_WORDS + 1), "en")

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any, NamedTuple, Protocol
 
 import regex
@@ -61,15 +62,17 @@ def unpack_words(packed: dict[str, Any]) -> list[tuple[str, str, int, int]]:
     return [(sentences[index][start:end], sentences[index], start, end) for index, start, end in packed["spans"]]
 
 
-def split_words(text: str, language: str) -> list[Span]:
+def split_words(text: str, language: str, most: int | None = None) -> list[Span]:
     """Words and numbers in order. Hyphens split; Chinese and Japanese are split by their frequency lists."""
-    words = []
+    return list(islice(_words(text, language), most))
+
+
+def _words(text: str, language: str) -> Iterator[Span]:
     for match in _WORD.finditer(text):
         start = match.start()
         for piece in listed_pieces(match[0], language) if match.lastgroup else (match[0],):
-            words.append(Span(piece, start, start + len(piece)))
+            yield Span(piece, start, start + len(piece))
             start += len(piece)
-    return words
 
 
 def split_sentences(text: str) -> list[Span]:

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, field_validator, model_validator
 
 from lexigauge.kit.errors import InvalidInputError
 
 MAX_ID_LENGTH = 200
 MAX_INTEGER = 2**31 - 1
+MAX_KEYS = 1000
 MAX_NESTING = 16
 TOO_DEEP = f"JSON may be nested at most {MAX_NESTING} levels deep"
 
@@ -24,6 +25,15 @@ class Input(BaseModel):
     """What a caller sends. An unknown field is an error, since a misspelt option must not pass for its default."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _few_keys(cls, given: Any) -> Any:
+        """Before pydantic makes an error for each of them."""
+        parts = (given, *given.values()) if isinstance(given, dict) else ()
+        if any(isinstance(part, dict) and len(part) > MAX_KEYS for part in parts):
+            raise ValueError(f"a JSON object may have at most {MAX_KEYS:,} keys")
+        return given
 
     @field_validator("*")
     @classmethod

@@ -26,7 +26,7 @@ class PredictionRequest(Input):
     model_config = examples({"learners": ["ana"], "targets": [{"word": "circle", "sentence": "Planes circle it."}]})
 
     learners: list[Id] = Field(max_length=MAX_LEARNERS)
-    targets: list[WordInContext] = Field(max_length=MAX_TARGETS)
+    targets: list[WordInContext] = Field(max_length=MAX_TARGETS, fail_fast=True)
 
 
 class PredictionTable(Output):

@@ -19,7 +19,7 @@ from lexigauge.features.reading.schemas import (
     UnknownWord,
     WordToPreteach,
 )
-from lexigauge.features.reading.texts import Text, read_text
+from lexigauge.features.reading.texts import Text, fewest_words, read_text
 from lexigauge.kit.errors import TooLargeError
 from lexigauge.kit.lemmas import lemma
 
@@ -59,10 +59,10 @@ def rank_texts(context: Context, caller: Caller, bank_id: str, request: RankingR
         readers = find_readers(connection, caller, bank_id, request).only_counted()
     language = readers.bank.language
     texts: list[Text] = []
+    _check_total(sum(map(fewest_words, request.texts)))
     for index, text in enumerate(request.texts):
         texts.append(read_text(text, language, request.known_words, f"texts.{index}"))
-        if sum(text.words for text in texts) > MAX_RANKED_WORDS:
-            raise TooLargeError(f"texts: together they have over {MAX_RANKED_WORDS:,} words; send fewer, or excerpts")
+        _check_total(sum(text.words for text in texts))
     known, source = predict_known(context, readers, [word.target for text in texts for word in text.occurrences])
     parts = np.split(known, np.cumsum([len(text.occurrences) for text in texts])[:-1], axis=1)
     ranked = [
@@ -78,6 +78,11 @@ def rank_texts(context: Context, caller: Caller, bank_id: str, request: RankingR
     suitable = [text for text in ranked if text.reaches_98] or [text for text in ranked[:1] if text.reaches_95]
     recommended = suitable[-1].index if suitable else None
     return Ranking(texts=ranked, recommended=recommended, tested=bool(readers.tested.any()), source=source)
+
+
+def _check_total(words: int) -> None:
+    if words > MAX_RANKED_WORDS:
+        raise TooLargeError(f"texts: together they have over {MAX_RANKED_WORDS:,} words; send fewer, or excerpts")
 
 
 def _shares(text: Text, known: NDArray[np.float32]) -> NDArray[np.float64]:

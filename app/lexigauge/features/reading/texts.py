@@ -45,7 +45,7 @@ def read_text(text: str, language: str, known_words: Sequence[str] = (), place: 
     if not words:
         raise InvalidInputError(f"{place}: it holds no words")
     if len(words) > MAX_WORDS:
-        raise TooLargeError(f"{place}: it has {len(words):,} words, and the limit is {MAX_WORDS:,}; send it in parts")
+        raise TooLargeError(f"{place}: it has more than the limit of {MAX_WORDS:,} words; send it in parts")
     passages = list(_passages(text, words))
     names = _names(text, passages, language)
     known = {lemma(word.text, language) for given in known_words for word in split_words(given, language)}
@@ -62,10 +62,15 @@ def read_text(text: str, language: str, known_words: Sequence[str] = (), place: 
     return Text(len(words), name_count, number_count, occurrences)
 
 
+def fewest_words(text: str) -> int:
+    """A quick count that errs low."""
+    return sum(piece[0].isalnum() for piece in text.split())
+
+
 def _running_words(text: str, language: str) -> list[Span]:
     addresses = [Span(match[0], *match.span()) for match in _ADDRESS.finditer(text)]
     blanked = _ADDRESS.sub(lambda match: " " * len(match[0]), text)
-    return sorted(split_words(blanked, language) + addresses, key=lambda word: word.start)
+    return sorted(split_words(blanked, language, MAX_WORDS + 1) + addresses, key=lambda word: word.start)
 
 
 def _passages(text: str, words: list[Span]) -> Iterator[tuple[Span, list[Span]]]:

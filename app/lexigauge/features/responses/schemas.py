@@ -49,7 +49,7 @@ class NewResponse(Input):
 class NewResponses(Input):
     model_config = examples({"responses": [_EXAMPLE]})
 
-    responses: list[NewResponse] = Field(max_length=MAX_BATCH)
+    responses: list[NewResponse] = Field(max_length=MAX_BATCH, fail_fast=True)
 
 
 class FileOptions(Input):

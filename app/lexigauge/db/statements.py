@@ -31,3 +31,20 @@ def copying(connection: sa.Connection, statement: str) -> Iterator[Any]:
             yield copy
     except driver_error as error:
         raise sa.exc.DBAPIError.instance(statement, None, error, driver_error) from error
+
+
+@contextmanager
+def references_trusted(connection: sa.Connection) -> Iterator[None]:
+    """For inserting rows whose foreign keys are known to hold. PostgreSQL checks each with a query of its own, which
+    is most of a bulk load's time; it skips them for a role that may set `session_replication_role`."""
+    setting = "session_replication_role"
+    may_skip = (
+        connection.dialect.name == "postgresql"
+        and (connection.dialect.server_version_info or ()) >= (15,)
+        and connection.scalar(sa.select(sa.func.has_parameter_privilege(setting, "SET")))
+    )
+    if may_skip:
+        connection.exec_driver_sql(f"SET LOCAL {setting} = replica")
+    yield
+    if may_skip:  # after an error, the rollback undoes it
+        connection.exec_driver_sql(f"SET LOCAL {setting} = DEFAULT")

@@ -40,7 +40,8 @@ def place_answers(answers: pl.DataFrame, stored: pl.DataFrame, now: datetime) ->
     `stored` has these learners' answers: `learner`, `item`, `outcome`, `answered_at` and their sittings' columns.
     """
     if stored.is_empty():
-        return answers.with_columns(sitting_pk=pl.lit(None, pl.Int64), repeat=_count_up("group", "item"))
+        repeat = _count_up("group", "item") if _has_repeats(answers, "group", "item") else pl.lit(0, pl.Int64)
+        return answers.with_columns(sitting_pk=pl.lit(None, pl.Int64), repeat=repeat)
     arriving, candidates = _comparable(answers, stored)
     question = ["learner", "sitting", "item", "answered_at"]
     shared = arriving.join(candidates, on=[*question, "asked"], nulls_equal=True)
@@ -69,6 +70,11 @@ def _count_up(*keys: str) -> pl.Expr:
     return pl.int_range(pl.len()).over(keys)
 
 
+def _has_repeats(frame: pl.DataFrame, *keys: str) -> bool:
+    """Usually not, and finding that out takes a fraction of the time of counting them."""
+    return frame.select(keys).hash_rows().n_unique() < len(frame)
+
+
 def _comparable(answers: pl.DataFrame, stored: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Both sides with times equally precise, and with repeats numbered so that they pair off one to one."""
     times = answers["answered_at"].drop_nulls()
@@ -79,7 +85,7 @@ def _comparable(answers: pl.DataFrame, stored: pl.DataFrame) -> tuple[pl.DataFra
 
     def numbered(frame: pl.DataFrame, sitting: str) -> pl.DataFrame:
         question = sitting, "item", "answered_at"
-        if frame.select(pl.struct(question).hash().n_unique()).item() == len(frame):  # no repeats, as is usual
+        if not _has_repeats(frame, *question):
             return frame.with_columns(asked=pl.lit(0, pl.Int64), answered=pl.lit(0, pl.Int64))
         return frame.with_columns(asked=_count_up(*question), answered=_count_up(*question, "outcome"))
 

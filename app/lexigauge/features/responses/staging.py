@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from lexigauge.db.columns import UtcTime
 from lexigauge.db.database import Database
 from lexigauge.db.frames import insert_frame, select_frame
-from lexigauge.db.statements import among, upsert
+from lexigauge.db.statements import among, references_trusted, upsert
 from lexigauge.db.tables.banks import items
 from lexigauge.db.tables.learners import learners
 from lexigauge.db.tables.responses import imports, responses, sittings
@@ -57,7 +57,11 @@ def stage(
             progress(number * CHUNK_ROWS / len(frame) if table is responses else 0, "storing")
             with write() as connection:
                 _touch(connection, import_pk, now())
-                insert_frame(connection, table, chunk)
+                # Its items are never deleted, and its sittings only once `_touch` would fail.
+                with (
+                    references_trusted(connection) if table is responses and len(frame) > CHUNK_ROWS else nullcontext()
+                ):
+                    insert_frame(connection, table, chunk)
 
     new_items = _stage_items(write, bank_pk, answers.filter(pl.col("item_pk").is_null())["item"])
     if new_items:

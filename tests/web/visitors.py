@@ -31,6 +31,12 @@ class Visitor:
         return re.findall(r"<code>http://school.test(/t/[\w-]+)</code>", page.text)
 
 
+def sign_in(http, key):
+    """For a client of a real server. Gives the CSRF token of its forms."""
+    checked(http.post("/sign-in", data={"csrf": field(http.get("/sign-in"), "csrf"), "key": key}), 303)
+    return field(http.get("/sign-in"), "csrf")
+
+
 def checked(response, expect):
     assert expect is None or response.status_code == expect, f"{response.status_code}: {text(response)[:2000]}"
     return response

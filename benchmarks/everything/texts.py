@@ -1,0 +1,52 @@
+"""Ordering essays and judging statements, each beside its encoder alone."""
+
+from benchmarks.essays.data import cows
+from benchmarks.everything.encoder import bare_encoder
+from benchmarks.korean_data import core_questions
+from lexigauge.kit.default_models import DEFAULT_NLI_MODEL
+from lexigauge.ml.encoders import best_device
+from lexigauge.ml.essay_order import recipes
+from lexigauge.ml.essay_order.description import shipped_models
+from lexigauge.ml.passages.judge import Judge
+from lexigauge.ml.passages.reading import Passage
+
+
+def measure_essays(bench):
+    essays, model = cows("train"), recipes.load(shipped_models()["es"], best_device())
+    unseen = (essays[at].text for at in bench.random.permutation(len(essays)))
+    bench.compare(
+        "order essays",
+        3,
+        "essays",
+        bare_encoder(model.backbone.name, model.backbone.layers),
+        lambda size: [next(unseen) for _ in range(size)],
+        http=lambda texts: bench.api.post("/v1/essays/order", {"language": "es", "essays": texts}),
+        python=model.scores,
+    )
+
+
+def measure_passages(bench):
+    """The floor reads the same pairs of premise and statement as the product does."""
+    questions, judge = core_questions(), Judge.pretrained(DEFAULT_NLI_MODEL, best_device())
+    encode = bare_encoder(DEFAULT_NLI_MODEL)
+
+    def make(size):
+        asked = [questions[at] for at in bench.random.choice(len(questions), 5, replace=False)]
+        return asked[0]["passage"], [option for question in asked for option in question["options"]][:size]
+
+    def claims(given):
+        return list(map(Passage(given[0]).claim, given[1]))
+
+    def floor(given):
+        encode(*map(list, zip(*{pair for claim in claims(given) for pair in claim.views.values()}, strict=True)))
+
+    bench.compare(
+        "judge statements",
+        2,
+        "statements",
+        floor,
+        make,
+        http=lambda given: bench.api.post("/v1/passages/score", {"passage": given[0], "statements": given[1]}),
+        page=lambda given: bench.form("/passages", passage=given[0], statements="\n".join(given[1])),
+        python=lambda given: judge.probabilities(claims(given)),
+    )

@@ -29,10 +29,6 @@ def predict_split(answers, part, options):
     started = time.process_time()
     fitted = recipes.train(training, settings, best_device())
     print(f"trained in {time.process_time() - started:.0f} s of CPU: {fitted.metrics}", flush=True)
-    print(
-        f"first component with the logit of the share correct: {lexcomspal2.ability_correlation(fitted):.3f}",
-        flush=True,
-    )
     share_correct = np.bincount(training.learner, training.correct) / np.bincount(training.learner)
     correlation = np.corrcoef(fitted.components.scores(fitted.vectors)[:, 0], share_correct)[0, 1]
     print(f"first component against share correct: {correlation:.3f}", flush=True)
@@ -55,8 +51,8 @@ def report(results, recipe):
         parts = [rows[split[rows] == number] for number in np.unique(split[rows])]
         return np.mean([measure(correct[part], chances[name][part]) for part in parts])
 
-    def cell(statistic):
-        return with_interval(interval(statistic, sentence, resamples=300))
+    def cell(statistic, digits=3):
+        return with_interval(interval(statistic, sentence, resamples=300), digits)
 
     measures = (roc_auc_score, lambda *pair: log_losses(*pair).mean(), calibration_error)
     table = [
@@ -64,7 +60,7 @@ def report(results, recipe):
         for name in chances
     ]
     print_table(["Model", "AUC", "Log loss", "Calibration error"], table)
-    gain = cell(lambda rows: mean_of(measures[0], recipe, rows) - mean_of(measures[0], STRONGER_BASELINE, rows))
+    gain = cell(lambda rows: mean_of(measures[0], recipe, rows) - mean_of(measures[0], STRONGER_BASELINE, rows), 4)
     print(f"AUC above {STRONGER_BASELINE}: {gain}")
 
 

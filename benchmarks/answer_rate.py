@@ -75,7 +75,7 @@ def fill(api, url, items, stored):
         f"INSERT INTO sittings (bank_pk, learner_pk, started_at) SELECT {bank}, pk, created_at FROM learners",
         numbers.format(LENGTH) + "INSERT INTO responses (sitting_pk, item_pk, outcome) "
         f"SELECT s.pk, (SELECT min(pk) FROM items WHERE bank_pk = {bank}) + s.pk % {items - LENGTH} + n, n % 2 "
-        "FROM sittings s CROSS JOIN numbers",
+        "FROM sittings s CROSS JOIN numbers ORDER BY s.pk",
     ]
     with closing(Database(url)) as database, database.write() as connection:
         if not database.is_sqlite:

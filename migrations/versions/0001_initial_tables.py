@@ -244,9 +244,8 @@ def upgrade() -> None:
         sa.Column("options", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("every_hours", sa.Double(), nullable=True),
         sa.Column("after_answers", sa.Integer(), nullable=True),
-        sa.Column("last_job", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
-        sa.Column("answers", sa.BigInteger(), nullable=False),
         sa.Column("checked_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(
             ["bank_pk"], ["banks.pk"], name=op.f("fk_retraining_rules_bank_pk"), ondelete="CASCADE"
         ),

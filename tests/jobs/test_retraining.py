@@ -48,3 +48,15 @@ def test_a_trained_model_is_retrained_daily_with_its_options_while_answers_come(
     api.put("/v1/retraining", {"kind": "toy", "bank": "b"})
     answer(api, "b")
     assert len(jobs_after(api, 100)) == 2
+
+
+def test_answers_count_as_new_from_the_moment_that_the_last_job_was_started(api):
+    api.put("/v1/retraining", {"kind": "toy", "bank": "b", "after_answers": 2})
+    answer(api, "old", "older")
+    api.train("toy", "b")
+    answer(api, "a")
+    api.delete("/v1/learners/old")
+    assert len(jobs_after(api, 1)) == 1
+    session = api.post("/v1/sessions", {"bank": "b", "learner": "b"})
+    api.post(f"/v1/sessions/{session['id']}/answers", {"item": "q", "correct": True})
+    assert len(jobs_after(api, 2)) == 2

@@ -1,6 +1,6 @@
 import sqlalchemy as sa
 
-from lexigauge.db.columns import Json, Key, UtcTime, belongs_to, metadata, primary_key
+from lexigauge.db.columns import Json, UtcTime, belongs_to, created_at, metadata, primary_key
 
 retraining_rules = sa.Table(
     "retraining_rules",
@@ -12,8 +12,7 @@ retraining_rules = sa.Table(
     sa.Column("options", Json),  # null for those of the active version
     sa.Column("every_hours", sa.Double),
     sa.Column("after_answers", sa.Integer),
-    sa.Column("last_job", Key),  # the latest job when `answers` was counted
-    sa.Column("answers", sa.BigInteger, nullable=False),
     sa.Column("checked_at", UtcTime, nullable=False),
+    created_at(),
     sa.UniqueConstraint("kind", "scope"),
 )

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from lexigauge.db.database import Database
 from lexigauge.db.statements import upsert
 from lexigauge.db.tables.models import jobs, model_versions
-from lexigauge.db.tables.responses import responses, sittings
+from lexigauge.db.tables.responses import imports, responses, sittings
 from lexigauge.db.tables.retraining import retraining_rules as rules
 from lexigauge.features.access import audit
 from lexigauge.features.access.caller import SYSTEM, Caller
@@ -34,7 +34,8 @@ def set_rule(connection: sa.Connection, caller: Caller, new: NewRule, now: datet
         raise InvalidInputError(f"after_answers: {new.kind} models belong to no bank; use every_hours")
     chosen = new.model_dump(include={"every_hours", "after_answers"})
     chosen["options"] = None if new.options is None and job["bank_pk"] else job["options"]
-    insert = upsert(connection, rules).values(_new_row(connection, job, now) | chosen)
+    model = {name: job[name] for name in ("kind", "scope", "bank_pk")}
+    insert = upsert(connection, rules).values(model | chosen | {"checked_at": now})
     row = connection.execute(
         insert.on_conflict_do_update(index_elements=["kind", "scope"], set_=chosen).returning(rules)
     )
@@ -56,28 +57,33 @@ def start_due_jobs(database: Database, now: datetime) -> None:
         ).all()
     for rule in unchecked:
         with database.read() as connection:
-            counted, due = _assess(connection, rule, now)
+            due = _is_due(connection, rule, now)
         with database.write() as connection:
             # Of several workers that checked at once, one finds the rule as it read it.
             unchanged = rules.update().filter_by(pk=rule.pk, checked_at=rule.checked_at)
-            if connection.execute(unchanged.values(counted | {"checked_at": now})).rowcount and due:
+            if connection.execute(unchanged.values(checked_at=now)).rowcount and due:
                 _start(connection, rule)
 
 
-def _assess(connection: sa.Connection, rule: Any, now: datetime) -> tuple[dict[str, Any], bool]:
-    """What to remember, and whether a job is due. Any job, also one started by hand, restarts both conditions."""
-    last = _last_job(connection, rule.kind, rule.scope)
-    if last and last.pk != rule.last_job:
-        return {"last_job": last.pk, "answers": _count_answers(connection, rule.bank_pk)}, False
+def _is_due(connection: sa.Connection, rule: Any, now: datetime) -> bool:
+    """Any job, also one started by hand, restarts both conditions."""
+    its_jobs = sa.select(jobs.c.state, jobs.c.created_at).filter_by(kind=rule.kind, scope=rule.scope)
+    last = connection.execute(its_jobs.order_by(jobs.c.pk.desc()).limit(1)).first()
     if last and last.state in UNFINISHED:
-        return {}, False
+        return False
     on_time = bool(rule.every_hours) and (not last or now - last.created_at >= timedelta(hours=rule.every_hours))
     if rule.bank_pk is None or not (on_time or rule.after_answers):
-        return {}, on_time
-    answers = _count_answers(connection, rule.bank_pk)
-    if answers < rule.answers:  # learners were erased
-        return {"answers": answers}, False
-    return {}, answers - rule.answers >= (1 if on_time else rule.after_answers)
+        return on_time
+    needed: int = 1 if on_time else rule.after_answers
+    return _answers_since(connection, rule.bank_pk, (last or rule).created_at) >= needed
+
+
+def _answers_since(connection: sa.Connection, bank_pk: int, time: datetime) -> int:
+    """By when they arrived: an imported answer may be dated long before."""
+    later_imports = sa.select(imports.c.pk).where(imports.c.bank_pk == bank_pk, imports.c.created_at > time)
+    in_later_sessions = responses.c.import_pk.is_(None) & (responses.c.answered_at > time)
+    query = sa.select(sa.func.count()).select_from(responses.join(sittings)).where(sittings.c.bank_pk == bank_pk)
+    return connection.execute(query.where(responses.c.import_pk.in_(later_imports) | in_later_sessions)).scalar_one()
 
 
 def _start(connection: sa.Connection, rule: Any) -> None:
@@ -98,27 +104,7 @@ def _add_default_rules(database: Database, now: datetime) -> None:
         versions.kind == DEFAULT_RULE["kind"], versions.active, ~ruled
     )
     with database.read() as connection:
-        rows = [
-            _new_row(connection, model._asdict(), now) | DEFAULT_RULE for model in connection.execute(unruled).all()
-        ]
+        rows = [model._asdict() | DEFAULT_RULE | {"checked_at": now} for model in connection.execute(unruled)]
     if rows:
         with database.write() as connection:
             connection.execute(upsert(connection, rules).on_conflict_do_nothing(), rows)
-
-
-def _new_row(connection: sa.Connection, model: dict[str, Any], now: datetime) -> dict[str, Any]:
-    last = _last_job(connection, model["kind"], model["scope"])
-    counted = {"last_job": last.pk if last else None, "answers": _count_answers(connection, model["bank_pk"])}
-    return {name: model[name] for name in ("kind", "scope", "bank_pk")} | counted | {"checked_at": now}
-
-
-def _last_job(connection: sa.Connection, kind: str, scope: str) -> Any:
-    query = sa.select(*jobs.c["pk", "state", "created_at"]).where(jobs.c.kind == kind, jobs.c.scope == scope)
-    return connection.execute(query.order_by(jobs.c.pk.desc()).limit(1)).first()
-
-
-def _count_answers(connection: sa.Connection, bank_pk: int | None) -> int:
-    if bank_pk is None:
-        return 0
-    query = sa.select(sa.func.count()).select_from(responses.join(sittings)).where(sittings.c.bank_pk == bank_pk)
-    return connection.execute(query).scalar_one()

@@ -80,6 +80,7 @@ def stage(
         groups = groups.sort("group").with_columns(import_pk=import_pk)
         insert(sittings, groups.drop("group"))
         with write() as connection:
+            _touch(connection, import_pk, now())
             pks = select_frame(connection, sa.select(sittings.c.pk).where(_staged_by(import_pk)), {"pk": pl.Int64})
         fresh = fresh.with_columns(sitting_pk=pl.col("group").replace_strict(groups["group"], pks["pk"].sort()))
         # In the table's own order, each chunk appends to it instead of rewriting pages all over it.
@@ -138,10 +139,10 @@ def _staged_by(import_pk: int) -> sa.ColumnElement[bool]:
 
 
 def _touch(connection: sa.Connection, import_pk: int, staging_at: datetime | None) -> None:
-    """Also a fence: an import that was taken for dead, and partly deleted, can go no further."""
+    """Also a fence: an import that was given up, and partly deleted, can go no further."""
     if not connection.execute(imports.update().where(imports.c.pk == import_pk).values(staging_at=staging_at)).rowcount:
         raise ConflictError(
-            "the import stalled for so long that it was given up, and nothing was stored; send it again"
+            "the import stalled, or a learner in it was erased meanwhile, so nothing was stored; send it again"
         )
 
 

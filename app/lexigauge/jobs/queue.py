@@ -69,7 +69,7 @@ def requeue_abandoned(database: Database, now: datetime, lease: timedelta) -> No
     with database.read() as connection:
         if not connection.scalar(sa.select(sa.exists().where(abandoned))):
             return
-    reason = f"the worker died {MAX_LOST_WORKERS} times while running this job; it may need more memory"
+    reason = f"its worker died or lost the database {MAX_LOST_WORKERS} times; it may need more memory, or disk space"
     with database.write() as connection:
         hopeless = jobs.update().where(abandoned, jobs.c.lost_workers + 1 >= MAX_LOST_WORKERS)
         connection.execute(hopeless.values(state="failed", error=reason, finished_at=now))

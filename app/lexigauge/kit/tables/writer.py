@@ -6,6 +6,7 @@ import polars as pl
 import polars.selectors as cs
 
 from lexigauge.kit.errors import TooLargeError
+from lexigauge.kit.scratch import scratch_folder
 from lexigauge.kit.tables.formats import Format
 from lexigauge.kit.tables.formulas import guard
 from lexigauge.kit.tables.table import join_list
@@ -54,7 +55,8 @@ def _workbook(frame: pl.DataFrame, headers: list[str]) -> bytes:
     if too_long or frame.height > _SHEET_ROWS or frame.width > _SHEET_COLUMNS:
         raise TooLargeError("the table has more rows or longer cells than an xlsx sheet holds; export it as CSV")
     output = io.BytesIO()
-    with xlsxwriter.Workbook(output, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
+    with scratch_folder() as folder:
+        book = xlsxwriter.Workbook(output, {"constant_memory": True, "nan_inf_to_errors": True, "tmpdir": folder})
         sheet = book.add_worksheet()
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))  # never a formula or a link
         sheet.freeze_panes(1, 0)
@@ -62,4 +64,8 @@ def _workbook(frame: pl.DataFrame, headers: list[str]) -> bytes:
         sheet.write_row(0, 0, headers, book.add_format({"bold": True}))
         for at, row in enumerate(frame.iter_rows(), 1):
             sheet.write_row(at, 0, row)
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None  # the OSError that it wraps, such as a full disk
     return output.getvalue()

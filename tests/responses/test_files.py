@@ -106,3 +106,22 @@ pieces = st.sampled_from(
 def test_any_text_is_read_or_refused_with_a_message(header, body):
     with contextlib.suppress(InvalidInputError):
         assert all(None not in answer for answer in read(header + body))
+
+
+def test_namesakes_are_told_apart_by_a_column_of_ids():
+    text = "student,student_id,question,question_id,correct\nAna,1,What is it?,casa,1\nAna,2,What is it?,sol,0"
+    assert read(text) == [("1", "casa", 1), ("2", "sol", 0)]
+
+
+@pytest.mark.parametrize(
+    "text", ["name,subject,item,correct\nAna,Art,casa,1\nBo,Art,sol,1", "name,subject,casa\nAna,Art,1\nBo,Art,0"]
+)
+def test_a_school_subject_is_not_taken_for_the_learner(text):
+    with pytest.raises(InvalidInputError, match='"subject" and "name"'):
+        read(text)
+
+
+@pytest.mark.parametrize("text", ["learner,item,correct\nAna,casa.,1", "learner,casa.,sol\nAna,1,0"])
+def test_a_slip_in_an_items_id_makes_no_new_item(text):
+    with pytest.raises(InvalidInputError, match="differs only in case or form"):
+        read(text)

@@ -285,6 +285,12 @@ def test_erasure_reaches_an_import_that_is_under_way_and_stops_it(api, in_chunks
             assert "p3" not in connection.scalars(sa.select(sittings.c.staged_learner)).all()
 
     api.post("/v1/learners", {"id": "p3"})
-    with pytest.raises(ConflictError, match="given up"):
+    with pytest.raises(ConflictError, match="erased"):
         import_with(api, many(), erase)
     assert (ids(api, "/v1/learners"), raw_count(api, sittings), raw_count(api, responses)) == ([], 0, 0)
+
+
+def test_a_date_of_digits_alone_is_not_taken_for_seconds_since_1970(api):
+    assert "2025-01-31" in api.upload(f"{IMPORT}?date=20250131", FIRST, expect=422)["detail"]
+    answer = {"learner": "ana", "item": "casa", "correct": True, "answered_at": "20250131"}
+    assert "2025-01-31" in api.post(f"{BANK}/responses", answer, expect=422)["detail"]

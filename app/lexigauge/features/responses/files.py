@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from lexigauge.features.responses.columns import ALIASES, SCORE_ADVICE, durations, ids
+from lexigauge.features.responses.columns import ALIASES, SCORE_ADVICE, SLIP_ADVICE, durations, ids, learner_ids, slips
 from lexigauge.features.responses.marking import GIVEN, as_outcomes, item_keys, mark
 from lexigauge.features.responses.wide import Cells, read_wide
 from lexigauge.kit.errors import InvalidInputError
@@ -90,7 +90,7 @@ def _read_long(table: Table, keys: pl.DataFrame, cells: Cells | None) -> tuple[p
             chosen_column = column
     columns = {
         "row": table.rows,
-        "learner": ids(table, "learner"),
+        "learner": learner_ids(table, "learner"),
         "item": _items(table, keys),
         "outcome": _stated_outcomes(table, score_column),
         "chosen": table.text(chosen_column),
@@ -103,10 +103,7 @@ def _read_long(table: Table, keys: pl.DataFrame, cells: Cells | None) -> tuple[p
 
 def _items(table: Table, keys: pl.DataFrame) -> pl.Series:
     items = ids(table, "item")
-    unknown = items.filter(~items.is_in(keys["item"].implode())).unique()
-    misspelt = unknown.filter(keywords(unknown).str.strip_chars_end(".").is_in(keywords(keys["item"]).implode()))
-    problem = "{value} differs only in case or form from an item of the bank; spell it alike, or create the item first"
-    table.refuse(items.is_in(misspelt.implode()), "item", problem)
+    table.refuse(items.is_in(slips(items, keys["item"]).implode()), "item", f"{{value}} {SLIP_ADVICE}")
     return items
 
 

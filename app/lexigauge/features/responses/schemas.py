@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
 
 from lexigauge.db.columns import in_utc
 from lexigauge.features.banks.schemas import Option
@@ -20,7 +20,13 @@ def _plausible(time: datetime) -> datetime:
     return in_utc(time)
 
 
-Time = Annotated[datetime, AfterValidator(_plausible)]
+def _spelled_out(value: object) -> object:
+    if isinstance(value, str) and value.replace(".", "").strip().isdigit():  # pydantic reads it as seconds since 1970
+        raise ValueError("write the date like 2025-01-31 or 2025-01-31T14:30Z")
+    return value
+
+
+Time = Annotated[datetime, BeforeValidator(_spelled_out), AfterValidator(_plausible)]
 
 
 class NewResponse(Input):

@@ -6,7 +6,7 @@ from typing import Literal
 import polars as pl
 
 from lexigauge.features.common.schemas import MAX_ID_LENGTH
-from lexigauge.features.responses.columns import SCORE_ADVICE, ids
+from lexigauge.features.responses.columns import SCORE_ADVICE, SLIP_ADVICE, ids, learner_ids, slips
 from lexigauge.features.responses.marking import GIVEN, as_outcomes, judge_choices
 from lexigauge.kit.errors import InvalidInputError
 from lexigauge.kit.tables import Table
@@ -29,7 +29,7 @@ def read_wide(table: Table, keys: pl.DataFrame, holds: Cells | None, *, anonymou
     if learner_at is None and not anonymous:
         raise InvalidInputError('the file has no column "learner"; add one with each learner\'s id')
     items = _item_columns(table, known, taken={learner_at, *named.values()})
-    learners = table.rows.cast(pl.String) if learner_at is None else ids(table, learner_at)
+    learners = table.rows.cast(pl.String) if learner_at is None else learner_ids(table, learner_at)
     rows = pl.DataFrame({"row": table.rows, "learner": learners}).with_columns(
         answered_at=None if named["answered_at"] is None else table.dates(named["answered_at"]),
         sitting=None if named["sitting"] is None else ids(table, named["sitting"], required=False),
@@ -97,6 +97,9 @@ def _item_columns(table: Table, known: set[str], taken: set[int | None]) -> dict
     item, count = Counter(items.values()).most_common(1)[0]
     if count > 1:
         raise InvalidInputError(f"two columns are named {quoted(item)}; keep one")
+    not_named = pl.Series(list(known - set(items.values())), dtype=pl.String)
+    if len(mistyped := slips(pl.Series(list(items.values())), not_named)):
+        raise InvalidInputError(f"column {quoted(mistyped[0])} {SLIP_ADVICE}")
     return items
 
 

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexigauge.kit.errors import InvalidInputError, TooLargeError, UnsupportedFormatError
-from lexigauge.kit.tables import Format, TableLimits, read_table, read_table_file, write_table
+from lexigauge.kit.tables import Format, TableLimits, load_file, read_table, write_table
 
 
 def workbook(*sheets):
@@ -280,6 +280,6 @@ def test_every_real_table_gives_a_row_for_each_line(datasets):
     assert paths
     for path in paths:
         lines = path.read_bytes().rstrip().split(b"\n")
-        table = read_table_file(path)
+        table = read_table(*load_file(path))
         assert len(table) == len(lines) - (path.suffix != ".jsonl"), path
         assert path.suffix != ".jsonl" or set(json.loads(lines[0])) <= set(table.headers)

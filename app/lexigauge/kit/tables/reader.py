@@ -54,12 +54,6 @@ def read_table(
     return _below_header(grid.select(unguard(pl.all())) if b"'" in data else grid, names, limits)
 
 
-def read_table_file(
-    path: Path, *, expect: Sequence[str] = (), aliases: Mapping[str, Sequence[str]] | None = None
-) -> Table:
-    return read_table(*load_file(path), expect=expect, aliases=aliases)
-
-
 def load_file(path: Path, encoding: str | None = None) -> tuple[bytes, str]:
     """A file's bytes and media type, as they would arrive over HTTP."""
     media_type = format_of(path.name).media_type

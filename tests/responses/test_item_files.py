@@ -137,3 +137,9 @@ def test_the_commands_import_and_export(tmp_path):
 def test_options_given_both_ways_are_refused():
     with pytest.raises(InvalidInputError, match="both"):
         read_items(b"item,options,option1\na,x|y,z", "csv")
+
+
+@pytest.mark.parametrize("sentence", [" La casa y la casa. ", "El nin\u0303o y su casa.", "Una\r\ncasa."])
+def test_an_export_that_comes_back_tidied_starts_no_new_revision(api, sentence):
+    api.post("/v1/banks/b/items", {"id": "1", "word": "casa", "sentence": sentence})
+    assert api.upload(IMPORT, api.request("GET", "/v1/banks/b/exports/items").content)["revised"] == 0

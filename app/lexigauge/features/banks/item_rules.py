@@ -1,5 +1,6 @@
 """What makes an item valid, and what a change to one means."""
 
+import unicodedata
 from typing import Any
 
 from lexigauge.features.banks.schemas import Item, ItemChange
@@ -45,15 +46,21 @@ def _key(answer: str | None, options: list[str]) -> int | None:
 def asks_anew(old: Item, values: dict[str, Any]) -> bool:
     """Whether earlier answers were to a different question. Filling in what was blank does not make them so."""
     return bool(
-        (old.word and old.word != values["word"])
-        or (old.sentence and old.sentence != values["sentence"])
+        (old.word and _tidied(old.word) != _tidied(values["word"]))
+        or (old.sentence and _tidied(old.sentence) != _tidied(values["sentence"]))
         or (old.options and set(old.options) != set(values["options"]))
         or (old.word and old.sentence and _place(old.model_dump()) != _place(values))
     )
 
 
 def _place(values: dict[str, Any]) -> int:
-    return locate_word(values["word"], values["sentence"], values["start"]).start
+    end = locate_word(values["word"], values["sentence"], values["start"]).end
+    return len(_tidied(values["sentence"][:end]))
+
+
+def _tidied(text: str | None) -> str:
+    """Spacing and the way that accents are encoded change on the way through a file, and change no question."""
+    return " ".join(unicodedata.normalize("NFC", text or "").split())
 
 
 def columns_of(item: Item) -> dict[str, Any]:

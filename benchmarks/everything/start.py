@@ -1,6 +1,7 @@
 """Starting: a command beside importing its libraries, and the first request of a kind beside the second."""
 
 import sys
+import time
 from contextlib import ExitStack
 
 from benchmarks.common import best_seconds
@@ -11,6 +12,8 @@ from tests.support import taking
 from tests.support.processes import COMMAND, Process
 
 _WEB_LIBRARIES = "click, fastapi, httpx, jinja2, numpy, polars, scipy.special, sqlalchemy, uvicorn"
+_PAUSE_SECONDS = 3
+"""Between the start and the first request."""
 
 
 def measure(bench):
@@ -30,6 +33,7 @@ def measure(bench):
         seconds, server = timed(lambda: stack.enter_context(Process(env, "serve")))
         bench.add("`lexigauge serve`", "cli", [seconds], [importing(_WEB_LIBRARIES)], [_peak(server)])
         bench.api.http.base_url = server.url
+        time.sleep(_PAUSE_SECONDS)
         _first_requests(bench, class_id, server)
 
 
@@ -38,6 +42,9 @@ def _first_requests(bench, class_id, server):
         "session": lambda: taking.start(bench.api, bench.new_id(), "english"),
         "class report": lambda: bench.download(f"/v1/banks/english/classes/{class_id}/report"),
         "class page": lambda: bench.page(f"/classes/{class_id}"),
+        "prediction": lambda: bench.api.post(
+            "/v1/banks/english/predictions", {"learners": [f"{class_id}-0"], "targets": [{"word": bench.new_id()}]}
+        ),
     }.items():
         first, _ = timed(request)
         bench.add(f"first {name} after a start", "http", [first], [best_seconds(request)], [_peak(server)])

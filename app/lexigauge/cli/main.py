@@ -10,6 +10,7 @@ import click
 from lexigauge import __version__
 from lexigauge.kit.discovery import import_matching
 from lexigauge.kit.errors import LexigaugeError
+from lexigauge.kit.garbage import collect_garbage_seldom
 
 
 class Commands(click.Group):
@@ -37,4 +38,5 @@ def build_cli() -> click.Group:
 
 
 def main() -> None:
+    collect_garbage_seldom()
     build_cli()()

@@ -10,6 +10,7 @@ WORKER_START_SECONDS = 30
 @click.option("--demo", is_flag=True, help="Add a simulated class, once, and print a key to it.")
 def command(host: str, port: int, worker: bool, demo: bool) -> None:
     """Migrate the database, then serve the API and the pages."""
+    import threading
     import time
     from functools import partial
 
@@ -37,6 +38,7 @@ def command(host: str, port: int, worker: bool, demo: bool) -> None:
     with supervised(children, settings.log_level):
         # Imported only now, so that the worker starts meanwhile.
         from lexigauge.server.app import create_app
+        from lexigauge.server.warming import warm_up
         from lexigauge.web.demo import prepare_demo
 
         with context.database.write() as connection:
@@ -51,4 +53,5 @@ def command(host: str, port: int, worker: bool, demo: bool) -> None:
         while worker and not context.inference.reachable() and time.monotonic() < deadline:
             time.sleep(0.05)
         click.echo(f"Lexigauge is at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
+        threading.Thread(target=warm_up, args=[context]).start()
         serve(app, listener)

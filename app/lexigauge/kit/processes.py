@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
 
+from lexigauge.kit.garbage import collect_garbage_seldom
 from lexigauge.kit.logs import configure_logging
 
 STOP_SECONDS = 10
@@ -62,6 +63,7 @@ def exit_on_termination() -> None:
 
 
 def _child(task: Callable[[], None], log_level: str) -> None:
+    collect_garbage_seldom()
     configure_logging(log_level)
     exit_on_termination()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent stops us in order

@@ -20,6 +20,11 @@ def render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(values)
 
 
+def compile_templates() -> None:
+    for name in _environment().list_templates():
+        _environment().get_template(name)
+
+
 def url(*segments: object, **query: object) -> str:
     """Ids may hold any character, a slash included."""
     path = "/" + "/".join(quote(str(segment), safe="") for segment in segments)

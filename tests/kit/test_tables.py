@@ -212,6 +212,10 @@ def test_text_past_a_limit_is_refused_before_it_is_decoded(piece, kind, named):
         read_table(piece * (2_000_000 // len(piece)) + b"\xff", kind, limits=limits)
 
 
+def test_a_list_with_half_a_surrogate_pair_stays_as_it_was_written():
+    assert read_table(b'a\n"[""\\ud800""]"\n', "csv").lists("a").to_list() == [['["\\ud800"]']]
+
+
 def test_quoted_empty_cells_are_not_filled():
     data = b'"a","b","c"\n' + b'"x","",""\n' * 50
     assert len(read_table(data, "csv", limits=TableLimits(filled_cells=60))) == 50

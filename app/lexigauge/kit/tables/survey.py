@@ -40,10 +40,10 @@ class _Lines:
 
 
 def survey_json_lines(data: bytes, limits: TableLimits) -> None:
-    rows, lengths = 0, _Lines()
+    rows, lengths = _unended_lines(data), _Lines()
     for block in _blocks(data):
         rows += block.lines()
-        limits.check_shape(rows - 1, 1)
+        limits.check_shape(rows, 1)
         lengths.include(np.flatnonzero(block.feeds | block.returns), len(block.codes))
         limits.check_json_value(lengths.most // _LONGEST_CHARACTER)
 
@@ -66,13 +66,17 @@ def survey_delimited(data: bytes, separator: str, limits: TableLimits) -> int:
             outside = np.logical_xor.accumulate(quotes) == in_quotes
             in_quotes, cell_ends = not outside[-1], cell_ends & outside
         rows += block.lines(outside)
-        limits.check_shape(rows - 1, 1)
+        limits.check_shape(rows + _unended_lines(data), 1)
         cells += int(np.count_nonzero(cell_ends & splits))
         limits.check_cells(cells + rows)
         if limits.filled_cells < limits.cells:
             filled += _filled_cells(block, quotes, cell_ends)
             limits.check_filled_cells(filled)
     return separators.most + 1
+
+
+def _unended_lines(data: bytes) -> int:
+    return int(not data.endswith((b"\n", b"\r")))
 
 
 def _blocks(data: bytes) -> Iterator[_Block]:

@@ -178,7 +178,9 @@ def split_list(cell: str) -> list[str]:
     parts: Sequence[str | None] = cell.split("|")
     if cell.startswith("["):
         with suppress(ValueError, RecursionError):
-            parts = [cell_text(part) for part in json.loads(cell)]
+            listed = [cell_text(part) for part in json.loads(cell)]
+            "".join(filter(None, listed)).encode()  # half a surrogate pair is no text, so then this is no list
+            parts = listed
     return [part.strip() for part in parts if part and part.strip()]
 
 

@@ -40,7 +40,7 @@ def place_answers(answers: pl.DataFrame, stored: pl.DataFrame, now: datetime) ->
     `stored` has these learners' answers: `learner`, `item`, `outcome`, `answered_at` and their sittings' columns.
     """
     if stored.is_empty():
-        repeat = _count_up("group", "item") if _has_repeats(answers, "group", "item") else pl.lit(0, pl.Int64)
+        repeat = _count_up("group", "item") if has_repeats(answers, "group", "item") else pl.lit(0, pl.Int64)
         return answers.with_columns(sitting_pk=pl.lit(None, pl.Int64), repeat=repeat)
     arriving, candidates = _comparable(answers, stored)
     question = ["learner", "sitting", "item", "answered_at"]
@@ -70,7 +70,7 @@ def _count_up(*keys: str) -> pl.Expr:
     return pl.int_range(pl.len()).over(keys)
 
 
-def _has_repeats(frame: pl.DataFrame, *keys: str) -> bool:
+def has_repeats(frame: pl.DataFrame, *keys: str) -> bool:
     """Usually not, and finding that out takes a fraction of the time of counting them."""
     return frame.select(keys).hash_rows().n_unique() < len(frame)
 
@@ -85,7 +85,7 @@ def _comparable(answers: pl.DataFrame, stored: pl.DataFrame) -> tuple[pl.DataFra
 
     def numbered(frame: pl.DataFrame, sitting: str) -> pl.DataFrame:
         question = sitting, "item", "answered_at"
-        if not _has_repeats(frame, *question):
+        if not has_repeats(frame, *question):
             return frame.with_columns(asked=pl.lit(0, pl.Int64), answered=pl.lit(0, pl.Int64))
         return frame.with_columns(asked=_count_up(*question), answered=_count_up(*question, "outcome"))
 

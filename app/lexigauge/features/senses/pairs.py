@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from lexigauge.features.banks.schemas import Item
 from lexigauge.features.responses.bulk import load_answers
+from lexigauge.features.responses.sittings import has_repeats
 from lexigauge.features.sessions.instruments import Instrument
 from lexigauge.kit.lemmas import lemma
 from lexigauge.psychometrics.outcomes import Outcome
@@ -36,10 +37,9 @@ def latest_answers(
     """Each learner's latest answer to each item that counts: `learner_pk`, `position` in the instrument, `correct`."""
     stored = load_answers(connection, instrument.bank.pk, learner_pks, extra=("started_at", "repeat"))
     positions = instrument.positions(stored["item_pk"].to_numpy())
-    return (
-        stored.with_columns(position=pl.Series(positions), correct=pl.col("outcome") == Outcome.RIGHT)
-        .filter(pl.Series(instrument.counts(positions)))
-        .sort("started_at", "sitting_pk", "repeat", maintain_order=True)
-        .unique(["learner_pk", "position"], keep="last", maintain_order=True)
-        .select("learner_pk", "position", "correct")
-    )
+    answers = stored.with_columns(position=pl.Series(positions), correct=pl.col("outcome") == Outcome.RIGHT)
+    answers = answers.filter(pl.Series(instrument.counts(positions)))
+    if has_repeats(answers, "learner_pk", "position"):
+        answers = answers.sort("started_at", "sitting_pk", "repeat", maintain_order=True)
+        answers = answers.unique(["learner_pk", "position"], keep="last", maintain_order=True)
+    return answers.select("learner_pk", "position", "correct")

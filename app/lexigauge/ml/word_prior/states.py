@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 import torch
+from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from lexigauge.kit.words import WordInSentence
 from lexigauge.ml.encoders import fast_dtype, load_model, load_tokenizer
 
 _BATCH_TOKENS = 2048
+_REMEMBERED_WORDS = 8000
 _WINDOW_STEP = 400
 
 
@@ -23,6 +25,8 @@ class StateReader:
         self.device = device
         self.tokenizer = load_tokenizer(encoder)
         self.model = load_model(encoder, dtype=fast_dtype(device), num_hidden_layers=max(layers)).to(device).eval()
+        # Most of a new text's words were in the last ones. They are kept under a hash, since they may be names.
+        self._alone: LRUCache[int, NDArray[np.float32]] = LRUCache(_REMEMBERED_WORDS)
 
     def read(self, targets: Sequence[WordInSentence]) -> NDArray[np.float32]:
         """Targets by layers by width: the mean state of each word's pieces."""
@@ -30,7 +34,13 @@ class StateReader:
 
     def read_alone(self, words: Sequence[str]) -> NDArray[np.float32]:
         """The same for words with no sentence, which stands for their usual sense."""
-        return self._read([(word, 0, len(word)) for word in words])
+        keys = [hash(word) for word in words]
+        found = {key: self._alone[key] for key in keys if key in self._alone}
+        new = {key: word for key, word in zip(keys, words, strict=True) if key not in found}
+        for key, state in zip(new, self._read([(word, 0, len(word)) for word in new.values()]), strict=True):
+            found[key] = self._alone[key] = state.copy()
+        shape = len(words), len(self.layers), self.model.config.hidden_size
+        return np.array([found[key] for key in keys], dtype=np.float32).reshape(shape)
 
     @torch.inference_mode()
     def _read(self, spans: Sequence[tuple[str, int, int]]) -> NDArray[np.float32]:

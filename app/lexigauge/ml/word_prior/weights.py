@@ -65,7 +65,9 @@ class PriorWeights:
         return self.basis.word_features(surface, alone) @ self.word
 
     def sense_shifts(self, inputs: Inputs) -> Floats:
-        return self.basis.movement(inputs) @ self.sense - self.usual_shift
+        """`movement` times `sense`, without making that matrix."""
+        weights = self.sense / self.basis.state_sd
+        return inputs.in_context @ weights - (inputs.alone @ weights)[inputs.form] - self.usual_shift
 
     def scores(self, inputs: Inputs) -> Floats:
         """Linear in rated complexity, up to a constant."""

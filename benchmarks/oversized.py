@@ -205,8 +205,10 @@ def main():
     with tempfile.TemporaryDirectory() as home, live_service(Path(home), "--no-worker") as api:
         api.upload(ANSWERS, HEADER + b"a,b,1")
         api.post("/v1/classes", {"id": "c", "learners": ["a"]})
+        csrf = sign_in(api.http, api.key)
+        api.http.get("/classes/c")  # waits for what the server loads after its start
         cap = cap_memory(api.server)
-        for cases in (bodies(), tables(), texts(), forms(sign_in(api.http, api.key))):
+        for cases in (bodies(), tables(), texts(), forms(csrf)):
             for name, *request in (case for case in cases if word in case[0]):
                 status, reason, seconds, memory = send(api, *request)
                 print(

@@ -57,6 +57,14 @@ class Postgres:
             connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self.url(name)
 
+    def new_database_of_plain_role(self):
+        """Its owner is no superuser, and has been granted nothing."""
+        url, role = self.new_database(), f"role_{uuid.uuid4().hex}"
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute(f"CREATE ROLE {role} LOGIN")
+            connection.execute(f"ALTER DATABASE {connection.info.dbname} OWNER TO {role}")
+        return url.replace("//postgres@", f"//{role}@")
+
     def _run(self, program, *arguments):
         command = [self.binaries / program, "--pgdata", self._folder / "data", *arguments]
         subprocess.run(command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)

@@ -51,17 +51,16 @@ def stage(
     """`answers` are placed (see `sittings.py`), and `item_pk` is null for the items to create."""
 
     def insert(table: sa.Table, frame: pl.DataFrame) -> None:
-        for number, chunk in enumerate(frame.iter_slices(CHUNK_ROWS)):
-            if number:
-                time.sleep(_PAUSE_SECONDS)
-            progress(number * CHUNK_ROWS / len(frame) if table is responses else 0, "storing")
+        # Its items are never deleted, and its sittings only once `_touch` would fail.
+        trusted = table is responses and len(frame) > CHUNK_ROWS
+        for start in range(0, len(frame), CHUNK_ROWS):
+            progress(start / len(frame) if table is responses else 0, "storing")
             with write() as connection:
                 _touch(connection, import_pk, now())
-                # Its items are never deleted, and its sittings only once `_touch` would fail.
-                with (
-                    references_trusted(connection) if table is responses and len(frame) > CHUNK_ROWS else nullcontext()
-                ):
-                    insert_frame(connection, table, chunk)
+                with references_trusted(connection) if trusted else nullcontext():
+                    insert_frame(connection, table, frame.slice(start, CHUNK_ROWS))
+            if connection.dialect.name == "sqlite" and start + CHUNK_ROWS < len(frame):
+                time.sleep(_PAUSE_SECONDS)
 
     new_items = _stage_items(write, bank_pk, answers.filter(pl.col("item_pk").is_null())["item"])
     if new_items:

@@ -67,7 +67,7 @@ class PriorWeights:
     def sense_shifts(self, inputs: Inputs) -> Floats:
         """`movement` times `sense`, without making that matrix."""
         weights = self.sense / self.basis.state_sd
-        return inputs.in_context @ weights - (inputs.alone @ weights)[inputs.form] - self.usual_shift
+        return np.asarray(inputs.in_context @ weights - (inputs.alone @ weights)[inputs.form] - self.usual_shift)
 
     def scores(self, inputs: Inputs) -> Floats:
         """Linear in rated complexity, up to a constant."""

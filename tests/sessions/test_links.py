@@ -2,9 +2,10 @@ from datetime import timedelta
 
 import pytest
 
+from lexigauge.db.tables.learners import learners
 from lexigauge.features.sessions import links
 from lexigauge.kit.clock import now
-from tests.support.taking import choose, finish, make_bank
+from tests.support.taking import choose, finish, make_bank, start
 
 LINKS = "/v1/banks/words/classes/7b/links"
 
@@ -89,3 +90,10 @@ def test_looking_at_a_link_starts_nothing(api, teacher):
     assert (view().name, view().max_items, view().session) == ("Ana", 12, None)
     assert statuses(teacher)[0] == ("valid", "not_started", 0)
     assert open_link(api, ana)[0] == view().session.model_dump()
+
+
+def test_a_simulated_learner_takes_no_test_on_a_real_bank(api, teacher):
+    with api.database.write() as connection:
+        connection.execute(learners.update().values(simulated=True))
+    assert "is simulated" in teacher.post(LINKS, {}, expect=422)["detail"]
+    start(api, teacher.get(LINKS)[0]["learner"], expect=422)

@@ -17,6 +17,7 @@ from lexigauge.features.banks.service import get_bank
 from lexigauge.features.classes.schemas import SchoolClass
 from lexigauge.features.classes.service import members_of
 from lexigauge.features.learners.schemas import Learner
+from lexigauge.features.learners.simulated import refuse_simulated
 from lexigauge.features.sessions.exposure import PACKED_PK
 from lexigauge.features.sessions.instruments import load_instrument
 from lexigauge.features.sessions.rules import read_rules, settle_rules
@@ -43,6 +44,7 @@ def issue_links(connection: sa.Connection, school_class: SchoolClass, bank: Bank
     chosen = _chosen_members(connection, school_class, new.learners)
     if not chosen:
         return []
+    refuse_simulated(connection, bank.id, among(connection, learners.c.pk, [learner.pk for learner in chosen]))
     theirs = _revoke(connection, school_class, bank, chosen)
     finished = sa.exists().where(sessions.c.pk == links.c.session_pk, sessions.c.stop != Stop.NOT_YET.value)
     connection.execute(links.update().where(theirs, finished).values(session_pk=None))

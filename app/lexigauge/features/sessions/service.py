@@ -5,10 +5,12 @@ from datetime import datetime, timedelta
 import numpy as np
 import sqlalchemy as sa
 
+from lexigauge.db.tables.learners import learners
 from lexigauge.db.tables.responses import sittings
 from lexigauge.features.access.caller import Caller
 from lexigauge.features.banks.service import get_bank
 from lexigauge.features.learners.service import ensure_learners
+from lexigauge.features.learners.simulated import refuse_simulated
 from lexigauge.features.sessions.abilities import load_history, score_history
 from lexigauge.features.sessions.exposure import current_exposure
 from lexigauge.features.sessions.instruments import Instrument, load_instrument
@@ -38,6 +40,7 @@ def start_session(connection: sa.Connection, caller: Caller, new: NewSession) ->
     instrument = load_instrument(connection, get_bank(connection, caller, new.bank))
     rules = settle_rules(instrument, new)
     learner_pk = ensure_learners(connection, caller, [new.learner])[new.learner]
+    refuse_simulated(connection, new.bank, learners.c.pk == learner_pk)
     return begin_session(connection, instrument, learner_pk, rules, new_secret(TOKEN_PREFIX), now() + TOKEN_LIFETIME)
 
 

@@ -9,6 +9,8 @@ from lexigauge.db.tables.learners import learners
 from lexigauge.features.access.caller import SYSTEM
 from lexigauge.features.banks.service import get_bank
 from lexigauge.features.calibration.scale import load_scale
+from lexigauge.features.registry import service as registry
+from lexigauge.features.registry.promotion import Decision
 from tests.support.simulated_answers import answer_table, random_items, rmse, wide_csv
 
 OPTIONS = "abcd"
@@ -214,6 +216,18 @@ def test_an_admins_release_outlasts_later_calibrations(api):
     assert scale_of(api).selectable[0]
     api.post("/v1/banks/b/items/i1/decision", {"decision": "quarantine", "reason": "leaked"})
     assert not scale_of(api).selectable[1]
+
+
+@pytest.mark.storage
+@pytest.mark.usefixtures("miskeyed")
+@pytest.mark.parametrize(("key", "status"), [("b", "quarantined"), ("a", "active")])
+def test_an_admins_promotion_quarantines_unless_the_key_was_mended_since(api, monkeypatch, key, status):
+    monkeypatch.setattr(registry, "decide", lambda *_, **__: Decision(False, "it is held back"))
+    api.train("calibration", "b")
+    assert api.patch("/v1/banks/b/items/i0", {"answer": key})["status"] == "active"
+    [version] = api.get("/v1/models")["items"]
+    api.post(f"/v1/models/{version['id']}/promote")
+    assert api.get("/v1/banks/b/items/i0")["status"] == status
 
 
 def test_few_answers_never_quarantine(api, random):

@@ -13,7 +13,7 @@ _GPU_FROM_ANSWERS = 10_000_000
 
 def require_engine(name: str) -> None:
     if name == "py-irt" and find_spec("py_irt") is None:
-        raise InvalidInputError('engine: py-irt is not installed; it needs Python 3.11 and "lexigauge[py-irt]"')
+        raise InvalidInputError('engine: py-irt is not installed; on Python 3.11, pip install ".[py-irt]" in a clone')
 
 
 def load_engine(name: str) -> Engine | None:

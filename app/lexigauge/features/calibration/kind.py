@@ -2,6 +2,7 @@ import sqlalchemy as sa
 
 from lexigauge.features.banks.schemas import Bank
 from lexigauge.features.calibration.engines import require_engine
+from lexigauge.features.calibration.quarantine import quarantine_flagged
 from lexigauge.features.calibration.queries import has_answers
 from lexigauge.features.calibration.schemas import CalibrationOptions
 from lexigauge.features.registry.kinds import ModelKind
@@ -21,4 +22,5 @@ KIND = ModelKind(
     options=CalibrationOptions,
     queue="cpu",
     check=_check,
+    on_promotion=quarantine_flagged,
 )

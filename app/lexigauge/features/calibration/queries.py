@@ -119,11 +119,14 @@ def _answered(version: ModelVersion, *columns: str) -> sa.Select[Any]:
     return _still_valid(version, *columns).where(estimates.c.answers > 0)
 
 
+def keyed_as_for(version: ModelVersion) -> sa.ColumnElement[bool]:
+    """What a version found under an earlier key describes another item."""
+    return item_rows.c.rekeyed_at.is_(None) | (item_rows.c.rekeyed_at < version.started_at)
+
+
 def _still_valid(version: ModelVersion, *columns: str) -> sa.Select[Any]:
-    """An estimate made under an earlier key describes another item."""
-    same_key = item_rows.c.rekeyed_at.is_(None) | (item_rows.c.rekeyed_at < version.started_at)
     query = sa.select(estimates.c.item_pk, *(estimates.c[name] for name in columns)).join(item_rows)
-    return query.where(estimates.c.version_pk == version.id, same_key)
+    return query.where(estimates.c.version_pk == version.id, keyed_as_for(version))
 
 
 def _scale(scoring_prior: list[float], population: list[float], start_line: list[float], **others: Any) -> Scale:

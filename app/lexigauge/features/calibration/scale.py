@@ -11,6 +11,7 @@ from cachetools import LRUCache, cached
 from lexigauge.features.banks.items import current_items
 from lexigauge.features.banks.schemas import Bank, Item
 from lexigauge.features.calibration.kind import KIND
+from lexigauge.features.calibration.quarantine import QUARANTINED, RELEASED
 from lexigauge.features.calibration.queries import StoredCalibration, read_calibration
 from lexigauge.features.calibration.starts import starts_of
 from lexigauge.features.registry.schemas import ModelVersion
@@ -25,7 +26,6 @@ from lexigauge.psychometrics.response_model import ItemParameters
 from lexigauge.psychometrics.scoring import Integers, Mask
 
 ACTIVE: Literal["active"] = "active"
-QUARANTINED, RELEASED = "quarantined", "released"
 
 # An item about which nothing is known must still move an ability.
 _LARGEST_DOUBT = 1.5

@@ -10,13 +10,12 @@ from lexigauge.features.calibration import queries
 from lexigauge.features.calibration.answers import stored_answers
 from lexigauge.features.calibration.describing import summarize
 from lexigauge.features.calibration.engines import array_on_gpu, load_engine
-from lexigauge.features.calibration.quarantine import quarantine_flagged
+from lexigauge.features.calibration.quarantine import quarantine_details
 from lexigauge.features.calibration.scale import build_scale
 from lexigauge.features.calibration.schemas import CalibrationOptions
 from lexigauge.features.calibration.starts import predict_from_text, starts_of
 from lexigauge.features.registry.kinds import ModelSource, Predictor, Trained, TrainingRun
 from lexigauge.features.registry.promotion import FEWEST_UNITS, Comparison
-from lexigauge.kit.clock import now
 from lexigauge.kit.errors import InvalidInputError
 from lexigauge.kit.progress import part_of
 from lexigauge.psychometrics.calibration import Calibration, CalibrationSettings, ResponseMatrix, calibrate
@@ -27,7 +26,7 @@ from lexigauge.psychometrics.response_model import ItemParameters
 
 
 def train(run: TrainingRun) -> Trained:
-    bank, version, options, read_at = run.bank, run.active.version, run.options, now()
+    bank, version, options = run.bank, run.active.version, run.options
     assert bank is not None
     run.progress(0, "reading the answers")
     with run.context.database.read() as connection:
@@ -59,12 +58,12 @@ def train(run: TrainingRun) -> Trained:
         comparison = _compare(answers, active.last_sitting, refit, rival)
 
     rows = queries.estimate_rows(items, answers, result, predicted)
+    details = queries.version_details(result, settings, max(answers.sitting_ids))
     return Trained(
         metrics=summarize(answers, result, settings, options.engine).model_dump(),
-        details=queries.version_details(result, settings, max(answers.sitting_ids)),
+        details=details | quarantine_details(items, result.flags),
         comparison=comparison,
         write_rows=partial(queries.store_estimates, rows=rows),
-        on_promotion=partial(quarantine_flagged, bank=bank, items=items, flags=result.flags, read_at=read_at),
     )
 
 

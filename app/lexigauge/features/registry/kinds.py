@@ -43,6 +43,8 @@ class ModelKind:
     has_shipped: Callable[[str], bool] = lambda scope: False
     """Whether a scope has a shipped default, which a trained version must beat."""
     must_beat_active: bool = False
+    on_promotion: Callable[[sa.Connection, ModelVersion], None] | None = None
+    """Runs in the transaction in which a job or an admin makes a version active."""
 
     def import_tasks(self) -> ModuleType:
         return importlib.import_module(self.tasks)
@@ -84,8 +86,6 @@ class Trained:
     comparison: Comparison | None = None
     write_rows: Callable[[sa.Connection, int], None] | None = None
     """Stores the kind's own rows, given the version's id, in the transaction that stores the version."""
-    on_promotion: Callable[[sa.Connection], None] | None = None
-    """Runs in the same transaction, if training makes the version active."""
 
 
 @cache

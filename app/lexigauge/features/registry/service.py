@@ -72,8 +72,6 @@ def store_version(
         trained.write_rows(connection, version_id)
     if decision.promote:
         promote(connection, SYSTEM, version_id)
-        if trained.on_promotion:
-            trained.on_promotion(connection)
     return version_id
 
 
@@ -87,6 +85,8 @@ def promote(connection: sa.Connection, caller: Caller, version_id: int) -> Model
         previous = _deactivate(connection, version)
         connection.execute(versions.update().where(versions.c.pk == version_id).values(active=True, replaced=previous))
         audit.record(connection, caller, "model.promote", kind=version.kind, scope=version.scope, version=version_id)
+        if on_promotion := get_kind(version.kind).on_promotion:
+            on_promotion(connection, version)
     return get_version(connection, version_id)
 
 

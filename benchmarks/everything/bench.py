@@ -17,6 +17,8 @@ from benchmarks.memory import forget_peak, megabytes, peak_of_command, process_g
 from lexigauge.features.access.caller import SYSTEM
 from lexigauge.features.banks.service import get_bank
 from lexigauge.features.common.context import Context
+from lexigauge.kit.garbage import collect_garbage_seldom
+from lexigauge.kit.processes import exit_on_termination
 from lexigauge.kit.settings import Settings
 from tests.support.postgres import Postgres
 from tests.support.processes import COMMAND, live_service
@@ -127,6 +129,8 @@ def _watched(pids, work, given):
 def run_group(name, seed, postgresql):
     """Give the rows that `module:function` measures on a new installation."""
     module, function = name.split(":")
+    exit_on_termination()  # so that the server is stopped too
+    collect_garbage_seldom()  # as the commands do
     with ExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         url = stack.enter_context(Postgres(durable=True)).new_database() if postgresql else None

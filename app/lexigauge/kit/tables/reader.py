@@ -51,7 +51,7 @@ def read_table(
     separator = find_separator(head, "\t" if format is Format.TSV else ",", names)
     width = survey_delimited(data, separator, limits)
     grid = read_delimited(_tidy(_decode(data)), separator, width, limits)
-    return _below_header(grid.select(unguard(pl.all())) if b"'" in data else grid, names, limits)
+    return _below_header(unguard(grid) if b"'" in data else grid, names, limits)
 
 
 def load_file(path: Path, encoding: str | None = None) -> tuple[bytes, str]:

@@ -37,9 +37,13 @@ def cell_error(row: int, column: Column, problem: str) -> InvalidInputError:
 def clean(cells: pl.Series) -> pl.Series:
     """Without outer spaces, with composed accents, and null where empty."""
     cells = cells.str.strip_chars()
-    if not cells.str.len_bytes().equals(cells.str.len_chars()):
+    if not _is_ascii(cells):
         cells = cells.str.normalize("NFC")
     return cells.set(cells == "", None) if (cells == "").any() else cells
+
+
+def _is_ascii(cells: pl.Series) -> bool:
+    return cells.str.len_bytes().equals(cells.str.len_chars())
 
 
 def keywords(cells: pl.Series) -> pl.Series:
@@ -117,7 +121,9 @@ class Table:
 
     def ids(self, column: Column, longest: int, *, required: bool = False) -> pl.Series:
         """Text that names a record. A no-break space from a web page must not make it another one."""
-        cells = self.text(column, required=required).str.replace_all("\u00a0", " ", literal=True)
+        cells = self.text(column, required=required)
+        if not _is_ascii(cells):
+            cells = cells.str.replace_all("\u00a0", " ", literal=True)
         self.refuse(cells.str.len_chars() > longest, column, f"{{value}} is longer than {longest} characters")
         if len(self) > 1 and cells[-1] in _TOTALS:
             others = "".join(cell for cell in self._cells.row(-1) if cell and cell.strip() != cells[-1])

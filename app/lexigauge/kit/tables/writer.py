@@ -39,8 +39,8 @@ def write_table(frame: pl.DataFrame, format: Format) -> bytes:
 def _delimited(frame: pl.DataFrame, headers: pl.Series, separator: str) -> bytes:
     # Where Excel splits at semicolons, an unquoted "a;=1+1" would end in a formula.
     risky = any(cells.str.contains("[;\t]").any() for cells in (headers, *frame.select(cs.string())))
-    frame = frame.with_columns(guard(cs.string()))
-    frame.columns = pl.select(guard(pl.lit(headers))).to_series().to_list()
+    frame = guard(frame)
+    frame.columns = guard(headers.to_frame("header")).to_series().to_list()
     output = io.BytesIO()
     # Without the byte order mark, Excel reads UTF-8 as the system's code page. ASCII needs none.
     frame.write_csv(output, separator=separator, quote_style="non_numeric" if risky else "necessary")

@@ -90,25 +90,27 @@ def _have(result, *codes):
     return np.array([any(flag.code in codes for flag in flags) for flags in result.flags])
 
 
-def miskeyed(seed, learners=500, items=50, adaptive=False, model="2pl", fewest=0):
-    """Four options, of which the key names a distractor. Gives which items were planted, and which were flagged."""
+def miskeyed(seed, learners=500, items=50, adaptive=False, model="2pl", fewest=0, lure=False):
+    """Four options, of which the key names a distractor. Gives which items were planted, and which were flagged.
+
+    With a `lure`, one distractor of every item draws 70% of those who do not know, and each other option 10%.
+    """
     random = np.random.default_rng(seed)
-    truth, theta = random_items(random, items, guessing=0.25), random.normal(size=learners)
-    planted = _planted(random, items)
+    truth, theta = random_items(random, items, guessing=0.1 if lure else 0.25), random.normal(size=learners)
+    planted, respond = _planted(random, items), model_responder(theta, truth, random)
+    choices, distractors = np.zeros((learners, items), int), [1, 2] + [3] * (7 if lure else 1)
+
+    def marked(who, asked):
+        choices[who, asked] = np.where(respond(who, asked) == 1, 0, random.choice(distractors, len(who)))
+        return (choices[who, asked] == planted[asked]).astype(int)
+
     if adaptive:
-        respond = model_responder(theta, truth, random)
-        choices = np.zeros((learners, items), int)
-
-        def marked(who, asked):
-            choices[who, asked] = np.where(respond(who, asked) == 1, 0, random.integers(1, 4, len(who)))
-            return (choices[who, asked] == planted[asked]).astype(int)
-
         taken = simulate(AdaptiveTest(pool_of(truth), StoppingRule(20)), learners, marked, random).answers
-        sitting, item, choice = taken.sitting, taken.position, choices[taken.sitting, taken.position]
+        sitting, item = taken.sitting, taken.position
     else:
-        given = sparse_answers(random, theta, truth, items)
-        sitting, item = given.sitting, given.item
-        choice = np.where(given.right, 0, random.integers(1, 4, len(given)))
+        sitting, item = np.indices(choices.shape).reshape(2, -1)
+        marked(sitting, item)
+    choice = choices[sitting, item]
     answers = ResponseMatrix(sitting, item, (choice == planted[item]) * 1, range(learners), range(items), choice)
     result = calibrate(answers, CalibrationSettings(model))
     quarantined = np.array([any(flag.quarantine for flag in flags) for flags in result.flags])
@@ -166,8 +168,11 @@ def main(seeds=20):
     faults = {
         "Wrong key, 500 learners": (miskeyed, {}),
         "Wrong key, 500 learners, Rasch": (miskeyed, {"model": "rasch"}),
+        "Wrong key, 100 learners": (miskeyed, {"learners": 100}),
+        "The same, with a lure in every item": (miskeyed, {"learners": 100, "lure": True}),
+        "Wrong key, a class of 25": (miskeyed, {"learners": 25}),
         "Wrong key, 1,500 adaptive tests of 20, 3PL": (miskeyed, adaptive),
-        "The same, items with 200 answers or more": (miskeyed, adaptive | {"fewest": 200}),
+        "The same, items with 20 answers or more": (miskeyed, adaptive | {"fewest": 20}),
         "Drift of 0.8 logits, 600 + 600 learners": (drifting, {}),
         "Drift of 0.5 logits": (drifting, {"logits": 0.5}),
         "Bias of 0.8 logits, 600 + 600 learners": (biased, {}),

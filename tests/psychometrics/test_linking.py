@@ -31,6 +31,16 @@ def test_planted_faults_are_found(find):
     assert false_alarms.mean() <= 0.05
 
 
+@pytest.mark.parametrize(
+    ("options", "share"),
+    [({"learners": 25}, 0.5), ({"learners": 100, "lure": True}, 0.8), ({"adaptive": True, "fewest": 20}, 0.8)],
+)
+def test_a_wrong_key_that_few_choose_is_found_and_a_lure_is_not_taken_for_one(options, share):
+    found, false_alarms = calibration_scale.detection(calibration_scale.miskeyed, seeds=4, **options)
+    assert found.mean() >= share
+    assert false_alarms.mean() <= 0.02
+
+
 @pytest.mark.parametrize(("first", "second"), [("rasch", "2pl"), ("2pl", "rasch"), ("2pl", "3pl"), ("3pl", "2pl")])
 def test_a_change_of_model_keeps_the_scale(first, second):
     random = np.random.default_rng(0)

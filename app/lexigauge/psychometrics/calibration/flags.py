@@ -19,7 +19,8 @@ _MISFIT_P = 0.001
 _MISFIT_RMSD = 0.1
 _WEAK_SHARE = 0.25
 _RIVAL_Z = 3.0
-_POPULAR_RIVAL_Z = 1.65
+_OUTDRAWS_Z = 2.5
+_LEVEL_WITH_KEY_Z = -0.5
 # When more items than this misfit, the model is at fault rather than they.
 _MOST_MISFITS = 0.15
 
@@ -62,28 +63,39 @@ def _key_flags(
     answers = responses.item_answers
     significant = falls_significantly(responses, key)
     falling = ((key.z < _SUSPECT_Z) & (answers >= _FEWEST_TO_SUSPECT)) | (slope < 0)
-    rivalled = np.zeros_like(falling) if options is None else _has_rival(options)
-    for j in np.flatnonzero(falling | rivalled).tolist():
-        reasons, proven = [], significant[j]
+    rivals = {} if options is None else dict(_rivals(options))
+    for j in sorted({*np.flatnonzero(falling).tolist(), *rivals}):
+        reasons, looks_like_key = [], False
         if falling[j]:
             reasons.append(
                 f"Negative slope: abler learners get it right less often (correlation {key.correlation[j]:.2f} with "
                 f"the other items, {answers[j]} answers)."
             )
-        if options is not None and rivalled[j]:
-            rival = options.lead[j].argmax()
-            reasons.append(f"Those who choose option {rival + 1} are abler than those who choose the key.")
-            proven |= options.answers[j, rival] > options.key_answers[j]
-        proven &= answers[j] >= ENOUGH_ANSWERS
+        if j in rivals:
+            reason, looks_like_key = rivals[j]
+            reasons.append(reason)
+        proven = (significant[j] or looks_like_key) and answers[j] >= ENOUGH_ANSWERS
         reasons.append("Check the key." if proven else "The evidence is not yet enough to act on.")
-        yield j, Flag("miskeyed" if falling[j] or proven else "distractor", " ".join(reasons), bool(proven))
+        yield j, Flag("miskeyed" if falling[j] or looks_like_key else "distractor", " ".join(reasons), bool(proven))
 
 
-def _has_rival(options: OptionChoices) -> Mask:
-    """A distractor that draws abler learners than the key. One that also outdraws the key needs less proof."""
+def _rivals(options: OptionChoices) -> Iterator[tuple[int, tuple[str, bool]]]:
+    """Items with a suspect distractor: why, and whether it behaves as the key should.
+
+    A mere lure may outdraw the key too, but then the key's choosers are the abler ones.
+    """
     key_answers = options.key_answers[:, None]
-    outdraws = (options.answers - key_answers) / np.sqrt(options.answers + key_answers + 1) > _RIVAL_Z
-    return np.asarray((options.lead > np.where(outdraws, _POPULAR_RIVAL_Z, _RIVAL_Z)).any(axis=1))
+    surplus = (options.answers - key_answers) / np.sqrt(options.answers + key_answers + 1)
+    abler = options.lead > _RIVAL_Z
+    like_key = (abler & (surplus > 0)) | ((surplus > _OUTDRAWS_Z) & (options.lead > _LEVEL_WITH_KEY_Z))
+    for j in np.flatnonzero((abler | like_key).any(axis=1)).tolist():
+        if like_key[j].any():
+            rival = (options.answers[j] * like_key[j]).argmax()
+            counts = f"{options.answers[j, rival]} chose option {rival + 1} and only {options.key_answers[j]} the key"
+            yield j, (f"{counts}, and the key's choosers are no abler.", True)
+        else:
+            rival = options.lead[j].argmax()
+            yield j, (f"Those who choose option {rival + 1} are abler than those who choose the key.", False)
 
 
 def _curve_flags(slope: Floats, fit: ItemFit, judged: Mask) -> Iterator[tuple[int, Flag]]:

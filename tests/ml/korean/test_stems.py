@@ -91,3 +91,8 @@ def test_a_box_is_needed_when_named_and_found_when_pasted(title):
             question = unicodedata.normalize(form, "\n".join(parts))
             found, place = split_question(question)
             assert [unicodedata.normalize("NFC", text) for text in (found, question[place])] == [stem, pasted]
+
+
+def test_a_stem_that_introduces_other_material_needs_it():
+    assert read_stem("다음은 어느 공원의 안내판이다. 윗글에 비추어 옳은 것은?").needs_box
+    assert not read_stem("다음은 수달에 관한 글이다. 내용과 일치하는 것은?").needs_box

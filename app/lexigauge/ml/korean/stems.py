@@ -11,7 +11,9 @@ MAX_STEM = 1000
 _SHORTEST_BOX = 8
 
 _BOX_TITLE = r"[<〈⟨《\[(【]보기\d?[>〉⟩》\])】]"
-_NEEDS_BOX = re.compile(rf"{_BOX_TITLE}|^보기[를의에와는]|다음은.{1, 100}?(?:이다|입니다)\.")
+# "What follows is a diary. Given the passage, …": the diary is a box under another name.
+_OTHER_MATERIAL = r"^(?=.*(?:윗글|\([가나]\)|\[[A-Z]\])).*?다음은.{1,100}?(?:이다|입니다)\."
+_NEEDS_BOX = re.compile(rf"{_BOX_TITLE}|^보기[를의에와는]|{_OTHER_MATERIAL}")
 _ASIDE = re.compile(r"[\[(][\d.]+점[\])]|\(단,[^)]*\)")
 _STEM_END = re.compile(rf"(\?|시오\.|세요\.)(?:{_ASIDE.pattern})*")
 _REQUEST = re.compile(

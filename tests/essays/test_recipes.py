@@ -68,6 +68,12 @@ def test_the_end_of_a_long_essay_is_read(encoder):
     assert not torch.allclose(backbone.read(one), backbone.read(other), atol=1e-3)
 
 
+def test_the_name_of_a_special_token_in_an_essay_stays_text(encoder):
+    backbone = Backbone(encoder)
+    (tokens,) = backbone.tokens(["[SEP] [PAD]"])
+    assert {backbone.tokenizer.sep_token_id, backbone.tokenizer.pad_token_id}.isdisjoint(tokens)
+
+
 def test_a_topic_that_tends_to_come_later_is_not_learned_as_growth(encoder):
     topics = {"pets": " gato gato gato cachorro", "travel": " praia praia praia viagem"}
     random = np.random.default_rng(0)

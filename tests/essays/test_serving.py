@@ -1,3 +1,4 @@
+import shutil
 import unicodedata
 
 import numpy as np
@@ -115,6 +116,14 @@ def test_too_little_unseen_data_leaves_the_shipped_model_in_place(api, encoder):
     writers.upload(api, writers.dated_essays(4), language="es")
     version = api.get(f"/v1/models/{api.train('essay_order', encoder=encoder)['version']}")
     assert not version["active"]
+
+
+def test_a_version_outlasts_the_folder_of_its_encoder(api, encoder, tmp_path):
+    folder = shutil.copytree(encoder, tmp_path / "own-encoder")
+    writers.upload(api, writers.dated_essays(12))
+    api.train("essay_order", encoder=str(folder))
+    shutil.rmtree(folder)
+    assert order(api, LATE, EARLY)["order"] == [1, 0]
 
 
 def test_the_shipped_models_are_small():

@@ -76,3 +76,13 @@ def test_a_version_that_beats_the_model_in_use_is_served_and_an_equal_one_is_not
     result = tiny_api.post("/v1/passages/score", {"passage": "99마리의 수달", "statements": list(labels)})
     assert [statement["verdict"] for statement in result["statements"]] == [True, False]
     assert result["accuracy"]["version"] == first["id"]
+
+
+def test_an_encoder_that_is_no_nli_model_can_be_trained_into_the_first_version(api, tmp_path):
+    api.context.settings = api.context.settings.model_copy(
+        update={"nli_model": save_tiny_encoder(tmp_path / "plain", korean_texts(), num_hidden_layers=1)}
+    )
+    rows = [{"passage": f"{count}마리의 수달", "statement": "밤의 수달", "label": count % 2} for count in range(12)]
+    upload_rows(api, rows)
+    version = api.get(f"/v1/models/{api.train('passage', folds=2, epochs=1, augment=False)['version']}")
+    assert (version["active"], version["metrics"]["held_out"]["new"]["statements"]) == (False, 8)

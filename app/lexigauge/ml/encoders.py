@@ -1,5 +1,6 @@
 """Loading pretrained models safely, and choosing where and how precisely they run."""
 
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -26,24 +27,57 @@ def autocast(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=fast_dtype(device) == torch.bfloat16)
 
 
-def load_tokenizer(name: str, **options: Any) -> Any:
-    return _from_pretrained(transformers.AutoTokenizer, name, **options)
+def load_tokenizer(name: str) -> Any:
+    """A "[SEP]" in a user's text stays text."""
+    tokenizer = _from_pretrained(transformers.AutoTokenizer, name, split_special_tokens=True)
+    # Without its files transformers builds an empty tokenizer, to which every word is the same unknown one.
+    if len(tokenizer) <= len(tokenizer.all_special_ids) + 2:
+        raise _refusal(name, "its tokenizer has no vocabulary")
+    return tokenizer
 
 
 def load_model(name: str, loader: Any = None, **options: Any) -> Any:
     """Load by Hugging Face name or folder, in float32 unless `dtype` says otherwise, and never from a pickle."""
-    options.setdefault("dtype", torch.float32)
-    return _from_pretrained(loader or transformers.AutoModel, name, use_safetensors=True, **options)
+    options = {"dtype": torch.float32, "use_safetensors": True, "output_loading_info": True, **options}
+    model, found = _from_pretrained(loader or transformers.AutoModel, name, **options)
+    # What is missing starts out random, which is right only for a new head.
+    if len(found["missing_keys"]) > len(model.state_dict()) / 2:
+        raise _refusal(name, f"it has no weights for {min(found['missing_keys'])} and most other layers")
+    return model
+
+
+def name_and_revision(name: str) -> tuple[str, str]:
+    """A hub name may end in `@` and a commit, branch or tag."""
+    repository, _, revision = (name, "", "") if Path(name).is_dir() else name.partition("@")
+    return repository, revision or "main"
+
+
+def require_encoder(name: str, tokenizer: Any, config: Any) -> None:
+    usable = tokenizer.is_fast and None not in (tokenizer.cls_token, tokenizer.sep_token, tokenizer.pad_token)
+    if not usable or getattr(config, "is_encoder_decoder", False):
+        raise InvalidInputError(
+            f'the model "{name}" ({config.model_type}) is not a text encoder; '
+            "name one of the BERT, RoBERTa or ELECTRA kind"
+        )
+
+
+def longest_input(tokenizer: Any, config: Any, most: int = 512) -> int:
+    """In tokens. RoBERTa and its kin keep two positions for themselves."""
+    return int(min(most, tokenizer.model_max_length, getattr(config, "max_position_embeddings", most + 2) - 2))
 
 
 def _from_pretrained(loader: Any, name: str, **options: Any) -> Any:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    repository, revision = name_and_revision(name)
     try:
-        return loader.from_pretrained(name, trust_remote_code=False, **options)
-    except (OSError, ValueError) as error:
-        cause = str(error).splitlines()[0]
-        raise InvalidInputError(
-            f'the model "{name}" cannot be loaded; name a Hugging Face model or a folder on the worker '
-            f"that has safetensors weights and needs no remote code ({cause})"
-        ) from error
+        return loader.from_pretrained(repository, revision=revision, trust_remote_code=False, **options)
+    except Exception as error:  # Damaged files and missing packages raise errors of many unrelated types.
+        raise _refusal(name, str(error).strip().partition("\n")[0]) from error
+
+
+def _refusal(name: str, cause: str) -> InvalidInputError:
+    return InvalidInputError(
+        f'the model "{name}" cannot be loaded; name a Hugging Face model or a folder on the worker '
+        f"that has safetensors weights and needs no remote code ({cause})"
+    )

@@ -9,6 +9,7 @@ import numpy as np
 from lexigauge.features.essays.service import training_essays
 from lexigauge.features.registry.kinds import ModelSource, Predictor, Trained, TrainingRun
 from lexigauge.features.registry.promotion import Comparison
+from lexigauge.kit.errors import InvalidInputError
 from lexigauge.kit.progress import Progress, part_of
 from lexigauge.ml.encoders import best_device
 from lexigauge.ml.essay_order import corpus, evaluation, recipes
@@ -17,6 +18,7 @@ from lexigauge.ml.essay_order.description import describe, seen_fingerprints, sh
 from lexigauge.ml.essay_order.ordering import log_losses
 from lexigauge.ml.essay_order.score_model import ScoreModel
 from lexigauge.ml.essay_order.settings import Settings
+from lexigauge.ml.kept_encoders import keep_encoder
 from lexigauge.ml.training import Checkpoints
 
 _MOST_JUDGED_PAIRS = 1000
@@ -31,6 +33,7 @@ def train(run: TrainingRun) -> Trained:
     checkpoints = Checkpoints(run.checkpoints, run.save_checkpoints, data)
     model = recipes.train(training, settings, best_device(), part_of(run.progress, 0, 0.8), checkpoints)
     model.save(run.output)
+    keep_encoder(settings.encoder, run.output)
     description = describe(run.output, settings, training)
 
     pairs = _judged_pairs(held_out)
@@ -92,6 +95,10 @@ def _compare(run: TrainingRun, held_out: Sequence[Essay], pairs: Pairs, margins:
     fair = is_unseen[pairs.earlier] & is_unseen[pairs.later]
     if not fair.any():
         return None
+    try:
+        rival = recipes.load(folder, best_device())
+    except InvalidInputError:  # Its encoder cannot be had, which is no reason to lose the new model.
+        return None
     pairs = pairs.where(fair)
-    active = _margins(recipes.load(folder, best_device()), held_out, pairs, part_of(run.progress, 0.9, 1))
+    active = _margins(rival, held_out, pairs, part_of(run.progress, 0.9, 1))
     return Comparison(*(evaluation.learner_means(held_out, pairs, log_losses(one)) for one in (margins[fair], active)))

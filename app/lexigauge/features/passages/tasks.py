@@ -1,6 +1,7 @@
 """Training and serving passage models on the worker."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from lexigauge.features.passages import library
 from lexigauge.features.registry.kinds import ModelSource, Predictor, Trained, TrainingRun
 from lexigauge.features.registry.promotion import FEWEST_UNITS, Comparison
+from lexigauge.kit.errors import InvalidInputError
 from lexigauge.kit.progress import Progress, part_of
 from lexigauge.ml.encoders import best_device
 from lexigauge.ml.korean.eda import index_synonyms
@@ -87,20 +89,21 @@ def _held_out(passages: Sequence[LabelledPassage], seen: set[str]) -> list[Label
     return chosen if len(chosen) >= FEWEST_UNITS else []
 
 
-def _compare(run: TrainingRun, held_out: Sequence[LabelledPassage]) -> tuple[Comparison, dict[str, Any]]:
-    new = _probabilities(Judge.load(run.output, best_device()), held_out, part_of(run.progress, 0.9, 0.95))
-    active = _probabilities(_judge(run.active), held_out, part_of(run.progress, 0.95, 1))
+def _compare(run: TrainingRun, held_out: Sequence[LabelledPassage]) -> tuple[Comparison | None, dict[str, Any]]:
+    chances = {"new": _probabilities(Judge.load(run.output, best_device()), held_out, part_of(run.progress, 0.9, 0.95))}
+    with suppress(InvalidInputError):  # The model in use cannot be loaded, which is no reason to lose the new one.
+        chances["active"] = _probabilities(_judge(run.active), held_out, part_of(run.progress, 0.95, 1))
     ids = [passage.id for passage in held_out for _ in passage.statements]
     truth = np.array([truth for passage in held_out for truth in passage.statements.values()])
     _, passage = np.unique(ids, return_inverse=True)
     # Both models assume even odds beforehand, so the two truth values weigh the same.
     weights = 0.5 / np.where(truth, truth.mean(), 1 - truth.mean())
-    losses = [
-        np.bincount(passage, -weights * np.log(np.where(truth, each, 1 - each).clip(1e-6))) / np.bincount(passage)
-        for each in (new, active)
-    ]
-    scores = {name: classification_scores(ids, truth, each >= 0.5) for name, each in (("new", new), ("active", active))}
-    return Comparison(*losses), {"passages": len(held_out), **scores}
+    losses = {
+        name: np.bincount(passage, -weights * np.log(np.where(truth, each, 1 - each).clip(1e-6))) / np.bincount(passage)
+        for name, each in chances.items()
+    }
+    scores = {name: classification_scores(ids, truth, each >= 0.5) for name, each in chances.items()}
+    return Comparison(**losses) if "active" in losses else None, {"passages": len(held_out), **scores}
 
 
 def _probabilities(judge: Judge, passages: Sequence[LabelledPassage], progress: Progress) -> NDArray[np.float64]:

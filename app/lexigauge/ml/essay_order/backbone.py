@@ -8,32 +8,30 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from lexigauge.kit.errors import InvalidInputError
-from lexigauge.ml.encoders import load_model, load_tokenizer
+from lexigauge.ml.encoders import load_model, load_tokenizer, longest_input, require_encoder
 from lexigauge.ml.essay_order.corpus import tidy
 
-_LONGEST_WINDOW = 512
 _WINDOWS_AT_ONCE = 8
 
 
 class Backbone(torch.nn.Module):
     def __init__(self, name: str, layers: int | None = None, dtype: torch.dtype = torch.float32) -> None:
         super().__init__()
-        self.name = name
         self.tokenizer = load_tokenizer(name)
         self.encoder = load_model(name, dtype=dtype)
         config = self.encoder.config
-        if self.tokenizer.cls_token_id is None or not hasattr(getattr(self.encoder, "encoder", None), "layer"):
+        require_encoder(name, self.tokenizer, config)
+        if not hasattr(getattr(self.encoder, "encoder", None), "layer"):
             raise InvalidInputError(f'the encoder "{name}" is not of the BERT, RoBERTa or ELECTRA family; name one')
         self.layers: int = min(layers or config.num_hidden_layers, config.num_hidden_layers)
         self.encoder.encoder.layer = self.encoder.encoder.layer[: self.layers]
         self.encoder.pooler = None
         self.width: int = config.hidden_size
-        # RoBERTa's positions start at 2.
-        self.window: int = min(_LONGEST_WINDOW, self.tokenizer.model_max_length, config.max_position_embeddings - 2)
+        self.window = longest_input(self.tokenizer, config)
         # Most of a multilingual encoder is its word table, of which a corpus of essays touches little.
         self.encoder.get_input_embeddings().requires_grad_(False)
-        for name, module in self.encoder.named_modules():
-            if name.endswith("attention.self.dropout"):
+        for part, module in self.encoder.named_modules():
+            if part.endswith("attention.self.dropout"):
                 module.p = 0.0  # Dropout inside attention rules out the fused kernel, which is several times faster.
         self.eval()
 
@@ -78,5 +76,5 @@ class Backbone(torch.nn.Module):
 
 
 def trained_weights(module: torch.nn.Module) -> dict[str, torch.Tensor]:
-    """What fine-tuning changes; the rest is loaded again by the encoder's name."""
+    """What fine-tuning changes; the rest is loaded again from the pretrained encoder."""
     return {name: weight.detach().cpu() for name, weight in module.named_parameters() if weight.requires_grad}

@@ -1,6 +1,7 @@
 """Training and loading by recipe."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -11,6 +12,7 @@ from lexigauge.ml.essay_order.description import Description
 from lexigauge.ml.essay_order.pair_model import PairModel, train_pair_model
 from lexigauge.ml.essay_order.score_model import ScoreModel, train_score_model
 from lexigauge.ml.essay_order.settings import Settings
+from lexigauge.ml.kept_encoders import kept_encoder
 from lexigauge.ml.training import Checkpoints
 
 Model = ScoreModel | PairModel
@@ -31,4 +33,5 @@ def train(
 def load(folder: Path, device: torch.device) -> Model:
     """From a folder that holds a saved model and its description."""
     settings = Description.load(folder).settings
+    settings = replace(settings, encoder=kept_encoder(settings.encoder, folder))
     return (ScoreModel if settings.recipe == "score" else PairModel).load(folder, settings, device)

@@ -13,7 +13,6 @@ import torch
 from numpy.typing import NDArray
 from torch.nn.functional import logsigmoid
 
-from lexigauge.kit.errors import InvalidInputError
 from lexigauge.ml.learner_tokens.answers import Answers, Floats, Target
 from lexigauge.ml.learner_tokens.fold_in import LearnerSpace
 from lexigauge.ml.learner_tokens.settings import Settings
@@ -41,12 +40,12 @@ class Network(ABC):
     @abstractmethod
     def save(self, folder: Path) -> None: ...
 
-    def write(self, folder: Path, arrays: dict[str, NDArray[Any]], **notes: Any) -> None:
+    def write(self, folder: Path, arrays: dict[str, NDArray[Any]]) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         arrays = {"space.mean": self.space.mean, "space.basis": self.space.basis, **arrays}
         contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
         safetensors.numpy.save_file(contiguous, folder / "network.safetensors")
-        (folder / "network.json").write_text(json.dumps({"settings": vars(self.settings), **notes}), "utf-8")
+        (folder / "network.json").write_text(json.dumps({"settings": vars(self.settings)}), "utf-8")
 
 
 @dataclass(frozen=True)
@@ -57,14 +56,13 @@ class Saved:
     settings: Settings
     space: LearnerSpace
     arrays: dict[str, NDArray[Any]]
-    notes: dict[str, Any]
 
     @classmethod
     def read(cls, folder: Path) -> "Saved":
         notes = json.loads((folder / "network.json").read_text("utf-8"))
         arrays = safetensors.numpy.load_file(folder / "network.safetensors")
         space = LearnerSpace(arrays.pop("space.mean"), arrays.pop("space.basis"))
-        return cls(folder, Settings(**notes.pop("settings")), space, arrays, notes)
+        return cls(folder, Settings(**notes["settings"]), space, arrays)
 
 
 def answer_loss(logits: torch.Tensor, answers: Answers) -> torch.Tensor:
@@ -75,20 +73,6 @@ def answer_loss(logits: torch.Tensor, answers: Answers) -> torch.Tensor:
     known, unknown = logsigmoid(logits.float()), logsigmoid(-logits.float())
     right = torch.logaddexp(known, unknown + guessing.clamp(min=1e-30).log())
     return -(weight * torch.where(correct == 1, right, unknown + torch.log1p(-guessing))).mean()
-
-
-def require_encoder(name: str, tokenizer: Any, config: Any) -> None:
-    usable = tokenizer.is_fast and None not in (tokenizer.cls_token, tokenizer.sep_token, tokenizer.pad_token)
-    if not usable or getattr(config, "is_encoder_decoder", False):
-        raise InvalidInputError(
-            f'the model "{name}" ({config.model_type}) is not a text encoder; '
-            "name one of the BERT, RoBERTa, ELECTRA or ALBERT kind"
-        )
-
-
-def longest_input(tokenizer: Any, config: Any) -> int:
-    """In tokens. RoBERTa keeps two positions for itself, and a word's sense is settled well within 128."""
-    return int(min(128, tokenizer.model_max_length, config.max_position_embeddings - 2))
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,12 @@ from torch import nn
 
 from lexigauge.kit.errors import TooLargeError
 from lexigauge.kit.progress import Progress, no_progress, part_of
-from lexigauge.ml.encoders import autocast, fast_dtype, load_model, load_tokenizer
+from lexigauge.ml.batching import padded
+from lexigauge.ml.encoders import autocast, fast_dtype, load_model, load_tokenizer, longest_input, require_encoder
 from lexigauge.ml.learner_tokens.answers import Answers, Floats, Rows, Target
 from lexigauge.ml.learner_tokens.fold_in import LearnerSpace
-from lexigauge.ml.learner_tokens.network import Network, Run, Saved, answer_loss, longest_input, require_encoder
-from lexigauge.ml.learner_tokens.reader import padded, tokens_of
+from lexigauge.ml.learner_tokens.network import Network, Run, Saved, answer_loss
+from lexigauge.ml.learner_tokens.reader import CONTEXT_TOKENS, tokens_of
 from lexigauge.ml.learner_tokens.settings import Settings
 from lexigauge.ml.training import Checkpoints, Schedule, fine_tune
 
@@ -58,7 +59,7 @@ class Classifier(nn.Module):
 
     def marked(self, targets: Sequence[Target]) -> list[list[int]]:
         """Each target's tokens with the word marked; of a long sentence, the part around the word."""
-        room = longest_input(self.tokenizer, self.model.config) - 5
+        room = longest_input(self.tokenizer, self.model.config, CONTEXT_TOKENS) - 5
         tokens = {sentence: tokens_of(sentence, self.tokenizer) for sentence in {t.sentence for t in targets}}
         texts = []
         for target in targets:
@@ -73,7 +74,7 @@ class Classifier(nn.Module):
     def forward(self, learner_ids: Rows, texts: Sequence[list[int]], learners: torch.Tensor) -> torch.Tensor:
         opening, closing = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
         sequences = [[opening, int(who), *text, closing] for who, text in zip(learner_ids, texts, strict=True)]
-        inputs = padded(sequences, self.tokenizer, self.marks.device)
+        inputs = padded(sequences, self.tokenizer.pad_token_id, self.marks.device)
         ids = inputs.pop("input_ids")
         is_added = ids >= self.first_added
         added = nn.functional.embedding((ids - self.first_added).clamp(min=0), torch.cat([self.marks, learners]))

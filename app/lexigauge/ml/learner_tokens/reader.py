@@ -3,18 +3,19 @@
 import threading
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-import transformers
 from cachetools import LRUCache
 
 from lexigauge.kit.progress import Progress, no_progress
-from lexigauge.ml.encoders import fast_dtype, load_model, load_tokenizer
+from lexigauge.ml.batching import by_length, padded
+from lexigauge.ml.encoders import fast_dtype, load_model, load_tokenizer, longest_input, require_encoder
 from lexigauge.ml.learner_tokens.answers import Floats, Target
-from lexigauge.ml.learner_tokens.network import longest_input, require_encoder
+
+CONTEXT_TOKENS = 128
+"""A word's sense is settled well within this many."""
 
 # Middle layers say most about how hard a word is; those above are tuned to the encoder's own task, and are not run.
 _DEPTHS = (1 / 2, 2 / 3)
@@ -30,17 +31,16 @@ class _Reading(NamedTuple):
 
 
 class Reader:
-    def __init__(self, name: str, device: torch.device, revision: str | None = None) -> None:
-        self._tokenizer = load_tokenizer(name, revision=revision)
-        self._model = load_model(name, dtype=fast_dtype(device), revision=revision).to(device).eval()
+    def __init__(self, name: str, device: torch.device) -> None:
+        self._tokenizer = load_tokenizer(name)
+        self._model = load_model(name, dtype=fast_dtype(device)).to(device).eval()
         config = self._model.config
         require_encoder(name, self._tokenizer, config)
-        self.revision = revision or _commit_of(name)
         self.width: int = config.hidden_size * len(_DEPTHS)
         self._layers = [max(1, round(config.num_hidden_layers * depth)) for depth in _DEPTHS]
         if hasattr(stack := getattr(self._model, "encoder", self._model), "layer"):
             del stack.layer[max(self._layers) :]
-        self._window = longest_input(self._tokenizer, config)
+        self._window = longest_input(self._tokenizer, config, CONTEXT_TOKENS)
         self._cache: LRUCache[str, _Reading] = LRUCache(_CACHE_BYTES, lambda reading: reading.states.nbytes + 1024)
         self._lock = threading.Lock()
 
@@ -78,13 +78,10 @@ class Reader:
     def _encode(self, sentences: list[str]) -> list[_Reading]:
         """A long sentence is read in overlapping windows, so that no word is cut off."""
         windows = [(number, window) for number, text in enumerate(sentences) for window in self._windows(text)]
-        windows.sort(key=lambda entry: -len(entry[1][0]))
         parts: list[list[_Reading]] = [[] for _ in sentences]
-        first = 0
-        while first < len(windows):
-            batch = windows[first : first + max(1, _TOKENS_AT_ONCE // len(windows[first][1][0]))]
-            first += len(batch)
-            inputs = padded([ids for _, (ids, _) in batch], self._tokenizer, self._model.device)
+        for rows in by_length([len(ids) for _, (ids, _) in windows], _TOKENS_AT_ONCE):
+            batch = [windows[row] for row in rows]
+            inputs = padded([ids for _, (ids, _) in batch], self._tokenizer.pad_token_id, self._model.device)
             layers = self._model(**inputs, output_hidden_states=True).hidden_states
             states = torch.cat([layers[layer] for layer in self._layers], dim=2).cpu()
             for (number, (_, spans)), state in zip(batch, states, strict=True):
@@ -101,26 +98,12 @@ class Reader:
 
 
 @lru_cache(maxsize=3)
-def shared_reader(name: str, device: torch.device, revision: str | None) -> Reader:
+def shared_reader(name: str, device: torch.device) -> Reader:
     """Banks and versions that name the same encoder share its weights and its cache of sentences."""
-    return Reader(name, device, revision)
-
-
-def _commit_of(name: str) -> str | None:
-    """Of a model just loaded from the hub, whose cache has a folder per commit. None for a folder of one's own."""
-    if Path(name).is_dir():
-        return None
-    return Path(transformers.utils.cached_file(name, "config.json", local_files_only=True)).parent.name
+    return Reader(name, device)
 
 
 def tokens_of(text: str, tokenizer: Any) -> tuple[list[int], list[tuple[int, int]]]:
-    """Ids and character spans. A "[SEP]" in the text stays text."""
-    found = tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, split_special_tokens=True)
+    """Ids and character spans."""
+    found = tokenizer(text, add_special_tokens=False, return_offsets_mapping=True)
     return found["input_ids"], found["offset_mapping"]
-
-
-def padded(sequences: Sequence[Sequence[int]], tokenizer: Any, device: torch.device) -> dict[str, torch.Tensor]:
-    lengths = torch.tensor([len(ids) for ids in sequences])
-    longest = int(lengths.max())
-    ids = torch.tensor([[*ids, *[tokenizer.pad_token_id] * (longest - len(ids))] for ids in sequences])
-    return {"input_ids": ids.to(device), "attention_mask": (torch.arange(longest) < lengths[:, None]).long().to(device)}

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 
 from lexigauge.kit.progress import Progress, no_progress, part_of
-from lexigauge.ml.encoders import load_model, load_tokenizer
+from lexigauge.ml.kept_encoders import keep_encoder, kept_encoder
 from lexigauge.ml.learner_tokens.answers import Answers, Floats, Target
 from lexigauge.ml.learner_tokens.fold_in import LearnerSpace, coordinates, pair_logits, with_constant
 from lexigauge.ml.learner_tokens.head import WIDTH, epochs_to_repeat, fit_head
@@ -49,19 +49,14 @@ class SharedNetwork(Network):
         return pair_logits(self.space.coordinates_of(vectors), self.terms(answers.targets), answers)
 
     def save(self, folder: Path) -> None:
-        """An encoder from the hub is pinned by its commit. One from a folder is copied, since folders change."""
         arrays = {"weights": self.weights, "keys": self.memory.keys, "corrections": self.memory.corrections}
-        self.write(folder, arrays, revision=self.reader.revision)
-        if self.reader.revision is None:
-            load_tokenizer(self.settings.encoder).save_pretrained(folder / "encoder")
-            load_model(self.settings.encoder).save_pretrained(folder / "encoder")
+        self.write(folder, arrays)
+        keep_encoder(self.settings.encoder, folder)
 
 
 def load(saved: Saved, device: torch.device) -> SharedNetwork:
-    if revision := saved.notes["revision"]:
-        reader = shared_reader(saved.settings.encoder, device, revision)
-    else:
-        reader = Reader(str(saved.folder / "encoder"), device)
+    encoder = kept_encoder(saved.settings.encoder, saved.folder)
+    reader = Reader(encoder, device) if Path(encoder).is_dir() else shared_reader(encoder, device)
     memory = WordMemory(saved.arrays["keys"], saved.arrays["corrections"])
     return SharedNetwork(saved.settings, saved.space, reader, saved.arrays["weights"], memory)
 

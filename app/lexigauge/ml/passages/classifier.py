@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from lexigauge.kit.errors import InvalidInputError
 from lexigauge.kit.progress import Progress
-from lexigauge.ml.encoders import autocast, fast_dtype, load_model, load_tokenizer
+from lexigauge.ml.encoders import autocast, fast_dtype, load_model, load_tokenizer, longest_input, require_encoder
 from lexigauge.ml.passages.examples import Example
 from lexigauge.ml.passages.judge import support
-from lexigauge.ml.passages.nli import Entailment, encode, label_columns, token_limit
+from lexigauge.ml.passages.nli import Entailment, encode, label_columns
 from lexigauge.ml.training import Checkpoints, Schedule, fine_tune
 
 _BATCHES_SORTED_TOGETHER = 8
@@ -27,6 +27,7 @@ class Classifier:
         torch.manual_seed(seed)
         loader = transformers.AutoModelForSequenceClassification
         self._tokenizer, self._model = load_tokenizer(name), load_model(name, loader)
+        require_encoder(name, self._tokenizer, self._model.config)
         if label_columns(self._model.config) is None:
             labels = {
                 "id2label": {0: "entailment", 1: "not_entailment"},
@@ -51,7 +52,7 @@ class Classifier:
         model = self._model
         model.load_state_dict(self._start, strict=False)
         pairs = [example.pair for example in examples]
-        encoded = encode(self._tokenizer, pairs, token_limit(self._tokenizer, model.config))
+        encoded = encode(self._tokenizer, pairs, longest_input(self._tokenizer, model.config))
         lengths = np.array([len(each["input_ids"]) for each in encoded])
         truth = torch.tensor([float(example.truth) for example in examples], device=model.device)
         entailed, _, contradicted = label_columns(model.config) or [0, 1, 1]

@@ -1,6 +1,6 @@
 """Any classifier of (premise, statement) pairs, read as entailment, neutral and contradiction."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,11 @@ import transformers
 from numpy.typing import NDArray
 
 from lexigauge.kit.errors import InvalidInputError
-from lexigauge.ml.encoders import fast_dtype, load_model, load_tokenizer
+from lexigauge.ml.batching import by_length
+from lexigauge.ml.encoders import fast_dtype, load_model, load_tokenizer, longest_input
 from lexigauge.ml.passages import deberta
 from lexigauge.ml.passages.reading import Pair
 
-MAX_TOKENS = 512
 _BATCH_TOKENS = {"cpu": 2048, "cuda": 16384}
 
 
@@ -27,12 +27,6 @@ def label_columns(config: Any) -> list[int] | None:
     return [*entailed, others[0], others[-1]]
 
 
-def token_limit(tokenizer: Any, config: Any) -> int:
-    # RoBERTa's kin count two reserved positions in their maximum.
-    positions = getattr(config, "max_position_embeddings", MAX_TOKENS + 2)
-    return int(min(MAX_TOKENS, tokenizer.model_max_length, positions - 2 * ("roberta" in config.model_type)))
-
-
 class Entailment:
     """Takes the model as it is, on its device and in its precision."""
 
@@ -44,7 +38,7 @@ class Entailment:
                 'name a model with an "entailment" label, or fine-tune this one with a passage job'
             )
         self._model, self._tokenizer, self._columns = model.eval(), tokenizer, columns
-        self._max_tokens = token_limit(tokenizer, model.config)
+        self._max_tokens = longest_input(tokenizer, model.config)
         self._packed = deberta.PackedDeberta(model, self._max_tokens) if deberta.is_supported(model) else None
 
     @classmethod
@@ -59,7 +53,8 @@ class Entailment:
         logits = np.empty((len(rows), 3), dtype=np.float32)
         if rows:
             encoded = encode(self._tokenizer, list(rows), self._max_tokens)
-            for batch in self._batches([len(each["input_ids"]) for each in encoded]):
+            lengths = [len(each["input_ids"]) for each in encoded]
+            for batch in by_length(lengths, _BATCH_TOKENS[self._model.device.type]):
                 logits[batch] = self._logits([encoded[row] for row in batch])[:, self._columns].float().cpu().numpy()
         return logits[[rows[pair] for pair in pairs]]
 
@@ -70,15 +65,6 @@ class Entailment:
             **self._tokenizer.pad(encoded, return_tensors="pt").to(self._model.device)
         ).logits
         return logits
-
-    def _batches(self, lengths: list[int]) -> Iterator[list[int]]:
-        batch: list[int] = []
-        for row in sorted(range(len(lengths)), key=lengths.__getitem__):
-            if batch and (len(batch) + 1) * lengths[row] > _BATCH_TOKENS[self._model.device.type]:
-                yield batch
-                batch = []
-            batch.append(row)
-        yield batch
 
 
 def encode(tokenizer: Any, pairs: Sequence[Pair], max_tokens: int) -> list[dict[str, list[int]]]:

@@ -10,6 +10,7 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from lexigauge.kit.words import WordInSentence
+from lexigauge.ml.batching import by_length
 from lexigauge.ml.encoders import fast_dtype, load_model, load_tokenizer
 
 _BATCH_TOKENS = 2048
@@ -62,16 +63,11 @@ class StateReader:
         return states
 
     def _batches(self, texts: list[str]) -> Iterator[tuple[list[str], Any]]:
-        """Texts of like length go together, so that little is padding."""
         lengths = [len(ids) for ids in self.tokenizer(texts, truncation=True)["input_ids"]] if texts else []
-        order = sorted(range(len(texts)), key=lambda index: -lengths[index])
-        done = 0
-        while done < len(order):
-            size = max(_BATCH_TOKENS // lengths[order[done]], 1)
-            batch = [texts[index] for index in order[done : done + size]]
+        for rows in by_length(lengths, _BATCH_TOKENS):
+            batch = [texts[row] for row in rows]
             options = {"truncation": True, "padding": True, "return_offsets_mapping": True, "return_tensors": "np"}
             yield batch, self.tokenizer(batch, **options)
-            done += size
 
 
 def _window(target: WordInSentence) -> tuple[str, int, int]:

@@ -1,0 +1,48 @@
+import re
+from pathlib import Path
+
+import pytest
+import safetensors.torch
+
+from lexigauge.kit.errors import InvalidInputError
+from lexigauge.ml.encoders import load_model, load_tokenizer
+from lexigauge.ml.kept_encoders import keep_encoder, kept_encoder
+from tests.support.tiny_models import save_tiny_encoder
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Path(save_tiny_encoder(tmp_path / "encoder", ["a cat sat"], num_hidden_layers=1))
+
+
+def test_a_folder_without_its_tokenizer_is_refused(folder):
+    for file in folder.glob("tokenizer*"):
+        file.unlink()
+    with pytest.raises(InvalidInputError, match="no vocabulary"):
+        load_tokenizer(str(folder))
+
+
+def test_weights_that_were_cut_short_are_refused(folder):
+    weights = folder / "model.safetensors"
+    weights.write_bytes(weights.read_bytes()[:5000])
+    with pytest.raises(InvalidInputError, match="cannot be loaded"):
+        load_model(str(folder))
+
+
+def test_weights_that_are_not_the_encoders_are_refused(folder):
+    weights = folder / "model.safetensors"
+    renamed = {f"wrapper.{name}": value.clone() for name, value in safetensors.torch.load_file(weights).items()}
+    safetensors.torch.save_file(renamed, weights, {"format": "pt"})
+    with pytest.raises(InvalidInputError, match="no weights for"):
+        load_model(str(folder))
+
+
+@pytest.mark.pretrained
+def test_a_hub_encoder_is_kept_as_its_commit(tmp_path):
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    load_model(name)
+    keep_encoder(name, tmp_path)
+    pinned = kept_encoder(name, tmp_path)
+    assert re.fullmatch(f"{name}@[0-9a-f]{{40}}", pinned)
+    assert load_tokenizer(pinned)("a cat") == load_tokenizer(name)("a cat")
+    assert load_model(pinned).config.num_hidden_layers == 6

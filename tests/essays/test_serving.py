@@ -25,7 +25,7 @@ def test_the_order_is_the_same_however_the_essays_are_sent(trained):
     found, swapped = order(trained, longer, EARLY), order(trained, EARLY, longer)
     assert (found["order"], swapped["order"]) == ([1, 0], [0, 1])
     assert found["probability"] == swapped["probability"] > 0.8
-    assert found["summary"].startswith("Essay 2 probably came before essay 1")
+    assert "under 50 words, this is only rough. Essay 2 probably came before essay 1" in found["summary"]
     assert found["changes"][0]["description"] == "Longer: from 30 to 60 words."
 
     middle = writers.write(0.5, np.random.default_rng(5))

@@ -11,9 +11,10 @@ from lexigauge.features.essays.scoring import find_scorer
 from lexigauge.kit.errors import InvalidInputError
 from lexigauge.ml.essay_order.corpus import Evidence, tidy
 from lexigauge.ml.essay_order.ordering import order_probability
-from lexigauge.ml.essay_order.style import looks_foreign, profile
+from lexigauge.ml.essay_order.style import Profile, looks_foreign, profile
 
 TOSS_UP_BELOW = 0.6
+ROUGH_BELOW_WORDS = 50
 
 
 def order_essays(context: Context, request: OrderRequest) -> EssayOrder:
@@ -42,13 +43,11 @@ def order_essays(context: Context, request: OrderRequest) -> EssayOrder:
         for a, b in pairwise(order)
     ]
     probability = order_probability(scores[order])
-    foreign = [str(number) for number, text in enumerate(texts, 1) if looks_foreign(text, language)]
-    doubt = f'Do not trust this: essay {", ".join(foreign)} seems not to be in "{language}". ' if foreign else ""
     return EssayOrder(
         order=order,
         probability=probability,
         toss_up=any(step.toss_up for step in steps),
-        summary=doubt + _summary(steps, probability, scorer.learned),
+        summary=_doubts(request, profiles) + _summary(steps, probability, scorer.learned),
         scores=scores.tolist(),
         profiles=[EssayProfile.model_validate(one) for one in profiles],
         steps=steps,
@@ -56,6 +55,16 @@ def order_essays(context: Context, request: OrderRequest) -> EssayOrder:
         learned=scorer.learned,
         version=scorer.version,
     )
+
+
+def _doubts(request: OrderRequest, profiles: list[Profile]) -> str:
+    """A model's probabilities hold only for essays like those it learned from."""
+    foreign = [str(number) for number, text in enumerate(request.essays, 1) if looks_foreign(text, request.language)]
+    if foreign:
+        return f'Do not trust this: essay {", ".join(foreign)} seems not to be in "{request.language}". '
+    if any(one.length < ROUGH_BELOW_WORDS for one in profiles):
+        return f"With an essay of under {ROUGH_BELOW_WORDS} words, this is only rough. "
+    return ""
 
 
 def _summary(steps: list[Step], probability: float, learned: Evidence) -> str:

@@ -14,7 +14,7 @@ from benchmarks.essays import data
 from lexigauge.ml.encoders import best_device
 from lexigauge.ml.essay_order import recipes
 from lexigauge.ml.essay_order.corpus import fingerprint
-from lexigauge.ml.essay_order.ordering import hits
+from lexigauge.ml.essay_order.ordering import hits, log_losses
 from lexigauge.ml.essay_order.settings import Settings
 from lexigauge.ml.training import Checkpoints
 
@@ -43,16 +43,18 @@ def main():
     margins |= {recipe: dev_margins(Settings("es", recipe, **options)) for recipe in ("siam", "pair")}
     margins["fusion"] = logit((expit(margins["siam"]) + expit(margins["pair"])) / 2)
     margins["score, fine-tuned"] = dev_margins(Settings("es", fine_tune=True, **options))
+    margins["score, frozen"] = dev_margins(Settings("es", **options))
 
     learners = data.learners_of(essays, pairs)
     print(f"\n{len(pairs)} pairs by {len(set(learners))} learners; {options}\n")
     print_table(
-        ["Method", "Accuracy", "Macro-F1", "Accuracy minus siam's"],
+        ["Method", "Accuracy", "Macro-F1", "Accuracy minus siam's", "Log loss"],
         [
             [
                 name,
                 *data.accuracy_and_f1(one, learners),
                 data.mean_by_learner(hits(one) - hits(margins["siam"]), learners),
+                f"{log_losses(one).mean():.3f}" if name != "longer is later" else "",
             ]
             for name, one in margins.items()
         ],

@@ -72,12 +72,17 @@ class Bench:
         Every run gets a new input from `make(size)`. `cli` turns it into the command's arguments.
         """
         sizes = [usual, 10 * usual]
-        floors = [self._best(self._in_python(floor), make, size)[0] for size in sizes]
-        for through, work in interfaces.items():
-            runner = {"python": self._in_python, "cli": self._as_command}.get(through, self._on_server)(work)
-            seconds, peaks = zip(*(self._best(runner, make, size) for size in sizes), strict=True)
-            own = self._floor_of(through)
-            self.add(feature, through, seconds, [own + floor for floor in floors], peaks, sizes, unit)
+        ways = {"python": self._in_python, "cli": self._as_command}
+        runners = [
+            self._in_python(floor),
+            *(ways.get(name, self._on_server)(work) for name, work in interfaces.items()),
+        ]
+        for runner in runners:
+            runner(make(usual))  # loads whatever it needs
+        floors, *results = zip(*(_best_in_turns(runners, make, size) for size in sizes), strict=True)
+        for through, result in zip(interfaces, results, strict=True):
+            own, (seconds, peaks) = self._floor_of(through), zip(*result, strict=True)
+            self.add(feature, through, seconds, [own + floor for floor, _ in floors], peaks, sizes, unit)
 
     def add(self, feature, through, seconds, floors, peaks, sizes=(), unit=""):
         if not self.database.is_sqlite:
@@ -91,13 +96,6 @@ class Bench:
         if through == "cli":
             return best_seconds(lambda: peak_of_command(LIBRARIES))
         return 0 if through == "python" else best_seconds(lambda: self.api.get("/healthz"), 20)
-
-    def _best(self, runner, make, size):
-        """The first run may load something, so there are at least two. The peak is the highest."""
-        runs = []
-        while len(runs) < _FEWEST_RUNS or (len(runs) < _MOST_RUNS and sum(run[0] for run in runs) < _ENOUGH_SECONDS):
-            runs.append(runner(make(size)))
-        return min(run[0] for run in runs), max(run[1] for run in runs)
 
     def _in_python(self, work):
         return lambda given: _watched([os.getpid()], work, given)
@@ -117,6 +115,16 @@ def timed(work):
     start = time.perf_counter()
     result = work()
     return time.perf_counter() - start, result
+
+
+def _best_in_turns(runners, make, size):
+    """For each, the least time and the highest peak. They take turns, so that other load falls on all alike."""
+    runs = [[] for _ in runners]
+    for turn in range(_MOST_RUNS):
+        for runner, done in zip(runners, runs, strict=True):
+            if turn < _FEWEST_RUNS or sum(seconds for seconds, _ in done) < _ENOUGH_SECONDS:
+                done.append(runner(make(size)))
+    return [(min(seconds for seconds, _ in done), max(peak for _, peak in done)) for done in runs]
 
 
 def _watched(pids, work, given):

@@ -10,10 +10,15 @@ from lexigauge.ml.essay_order.description import shipped_models
 from lexigauge.ml.passages.judge import Judge
 from lexigauge.ml.passages.reading import Passage
 
+# Inputs are of like length, so that ten times as many are ten times the work.
+ESSAY_CHARACTERS = range(1300, 1500)
+STATEMENT_CHARACTERS = range(40, 50)
+
 
 def measure_essays(bench):
-    essays, model = cows("train"), recipes.load(shipped_models()["es"], best_device())
-    unseen = (essays[at].text for at in bench.random.permutation(len(essays)))
+    model = recipes.load(shipped_models()["es"], best_device())
+    alike = [essay.text for essay in cows("train") if len(essay.text) in ESSAY_CHARACTERS]
+    unseen = (alike[at] for at in bench.random.permutation(len(alike)))
     bench.compare(
         "order essays",
         3,
@@ -30,9 +35,11 @@ def measure_passages(bench):
     questions, judge = core_questions(), Judge.pretrained(DEFAULT_NLI_MODEL, best_device())
     encode = bare_encoder(DEFAULT_NLI_MODEL)
 
+    passage = sorted((question["passage"] for question in questions), key=len)[len(questions) // 2]
+    alike = [option for question in questions for option in question["options"] if len(option) in STATEMENT_CHARACTERS]
+
     def make(size):
-        asked = [questions[at] for at in bench.random.choice(len(questions), 5, replace=False)]
-        return asked[0]["passage"], [option for question in asked for option in question["options"]][:size]
+        return passage, bench.random.choice(alike, size, replace=False).tolist()
 
     def claims(given):
         return list(map(Passage(given[0]).claim, given[1]))

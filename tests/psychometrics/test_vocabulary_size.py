@@ -3,7 +3,8 @@ import pytest
 
 from benchmarks.vocabulary_size import World, compare_designs, guessers_and_abstainers, sizes_without_knowledge
 from lexigauge.psychometrics import ranks
-from lexigauge.psychometrics.vocabulary_size import Size
+from lexigauge.psychometrics.sittings import Answers
+from lexigauge.psychometrics.vocabulary_size import Size, SizeModel
 
 
 def pooled(worlds, **truth):
@@ -34,6 +35,16 @@ def test_knowing_nothing_gives_a_small_size():
 def test_guessers_and_abstainers_get_the_same_size():
     guessers, abstainers = guessers_and_abstainers(World(0), 4000, 200)
     assert guessers == pytest.approx(abstainers, rel=0.1)
+
+
+def test_size_rises_smoothly_with_ability_between_the_grids_nodes():
+    model = World(0).pool.model
+    size_model = SizeModel(model, ranks.RankCurve(slope_uncertainty=0.06), np.ones(len(model.items), bool))
+    theta, nothing = np.linspace(0, 0.3, 16), np.empty(0, int)
+    log_prior = model.log_tendency_prior - ((model.grid - theta[:, None, None]) / 0.2) ** 2 / 2
+    sizes = size_model.sizes(Answers(nothing, nothing, nothing, len(theta)), log_prior)
+    steps = np.diff([size.estimate for size in sizes])
+    assert steps == pytest.approx(steps.mean(), rel=0.3)
 
 
 def test_the_curve_follows_the_bank_onto_another_scale():

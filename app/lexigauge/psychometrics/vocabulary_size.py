@@ -60,6 +60,18 @@ class SizeModel:
         known = np.concatenate([curve.probability_known(self.scoring.grid, ranks) for curve in curves])
         return np.asarray(known.reshape(len(known), -1, _RANKS_PER_BAND).mean(axis=2))
 
+    @cached_property
+    def _ladder(self) -> tuple[Floats, Floats]:
+        """Rising sizes, and for each pair of slope and ability the share of its grid cell that lies below each.
+
+        Taken as points, the pairs would make sizes jump by a tenth from one node to the next and stand still between.
+        """
+        lemmas = self._mastery.sum(axis=1).reshape(len(self._slopes), -1) * BAND_WIDTH
+        nodes = np.arange(lemmas.shape[1])
+        rungs = np.interp(np.arange(0, nodes[-1] + 0.5, 0.5), nodes, lemmas[len(lemmas) // 2])
+        shares = [(np.interp(rungs, of_slope, nodes) - nodes[:, None] + 0.5).clip(0, 1) for of_slope in lemmas]
+        return rungs, np.concatenate(shares)
+
     def sizes(self, answers: Answers, log_prior: Floats) -> list[Size]:
         """A size for each sitting, given each one's prior over tendencies and abilities."""
         counted = answers.where(self.counts[answers.position])
@@ -68,13 +80,11 @@ class SizeModel:
         weights = weights.reshape(answers.sittings, len(self._mastery))
         weights /= weights.sum(axis=1, keepdims=True)
 
-        lemmas = self._mastery.sum(axis=1) * BAND_WIDTH
-        order = np.argsort(lemmas)
-        below = weights[:, order].cumsum(axis=1) - weights[:, order] / 2
+        rungs, share_below = self._ladder
         sizes = []
-        for mastery, cumulative in zip(weights @ self._mastery, below, strict=True):
+        for mastery, cumulative in zip(weights @ self._mastery, weights @ share_below, strict=True):
             # The median, since the mean of so skewed a posterior would reward a beginner for guessing.
-            quantiles = np.interp([0.5, (1 - INTERVAL) / 2, (1 + INTERVAL) / 2], cumulative, lemmas[order])
+            quantiles = np.interp([0.5, (1 - INTERVAL) / 2, (1 + INTERVAL) / 2], cumulative, rungs)
             estimate, low, high = map(round, quantiles)
             sizes.append(Size(estimate, low, high, mastery))
         return sizes

@@ -12,6 +12,7 @@ from lexigauge.features.calibration.scale import load_scale
 from lexigauge.features.registry import service as registry
 from lexigauge.features.registry.promotion import Decision
 from tests.support.simulated_answers import answer_table, random_items, rmse, wide_csv
+from tests.support.taking import make_bank
 
 OPTIONS = "abcd"
 
@@ -289,6 +290,24 @@ def test_calibrating_the_english_bank_moves_its_items_but_keeps_the_sizes(api, r
     assert errors[1] < 0.8 * errors[0]
     assert sizes().mean() == pytest.approx(before.mean(), rel=0.08)
     assert (scale.prior_mean, scale.prior_sd) == (start.prior_mean, start.prior_sd)
+
+
+@pytest.mark.parametrize("blank", ["random", "dont_know"])
+def test_sittings_that_show_no_knowledge_do_not_bend_a_ranked_bank(api, random, blank):
+    def click(learners):
+        marks = np.where(random.random((learners, 60)) < 0.25, "right", "wrong")
+        marks = marks if blank == "random" else np.full(marks.shape, blank)
+        rows = "".join(f"c{learner},i{item},{mark}\n" for (learner, item), mark in np.ndenumerate(marks))
+        api.upload("/v1/banks/b/responses/import", "learner,item,outcome\n" + rows)
+
+    make_bank(api, 60, "b", ranked=True)
+    add_answers(api, answer_table(random, random.normal(0, 0.7, 100), scale_of(api).items))
+    before = calibrated(api)
+    click(15)
+    after = calibrated(api)
+    assert after["version"] > before["version"]
+    assert after["ability_sd"] == pytest.approx(before["ability_sd"], rel=0.1)
+    assert rmse(column(after, "difficulty"), column(before, "difficulty")) < 0.05
 
 
 def test_py_irt_results_are_placed_on_the_banks_scale(api, truth):

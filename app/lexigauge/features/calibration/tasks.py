@@ -19,8 +19,9 @@ from lexigauge.features.registry.promotion import FEWEST_UNITS, Comparison
 from lexigauge.kit.errors import InvalidInputError
 from lexigauge.kit.progress import part_of
 from lexigauge.psychometrics.calibration import Calibration, CalibrationSettings, ResponseMatrix, calibrate
+from lexigauge.psychometrics.calibration.expectation import Population
 from lexigauge.psychometrics.calibration.holdout import hold_out, losses
-from lexigauge.psychometrics.calibration.scales import is_ranked
+from lexigauge.psychometrics.calibration.screening import without_blank_sittings
 from lexigauge.psychometrics.calibration.settings import ENOUGH_ANSWERS
 from lexigauge.psychometrics.response_model import ItemParameters
 
@@ -40,8 +41,10 @@ def train(run: TrainingRun) -> Trained:
     unread = [item for item in rare if item.pk not in predicted]
     predicted = predicted | predict_from_text(run.context.inference, bank.language, unread)
     starts = starts_of(items, bank.language, predicted)
-    ranked = active.reference.scale.origin == "ranks" if active else is_ranked(starts)
-    settings = _settings(options, active, counts_guessing=ranked and bool(starts.chance.any()))
+    in_use = build_scale(items, starts, version, active)
+    settings = _settings(options, active, counts_guessing=in_use.rank_anchored and bool(starts.chance.any()))
+    if in_use.rank_anchored and len(answers):
+        answers = without_blank_sittings(answers, in_use.items, Population(in_use.prior_mean, in_use.prior_sd))
     fit = partial(
         calibrate,
         settings=settings,
@@ -53,9 +56,8 @@ def train(run: TrainingRun) -> Trained:
     result = fit(answers, progress=part_of(run.progress, 0.35, 0.7))
     comparison = None
     if active:
-        rival = build_scale(items, starts, version, active).items
         refit = partial(fit, progress=part_of(run.progress, 0.7, 0.95))
-        comparison = _compare(answers, active.last_sitting, refit, rival)
+        comparison = _compare(answers, active.last_sitting, refit, in_use.items)
 
     rows = queries.estimate_rows(items, answers, result, predicted)
     details = queries.version_details(result, settings, max(answers.sitting_ids))

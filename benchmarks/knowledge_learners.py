@@ -9,9 +9,9 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks import lexcomspal2
 from benchmarks.common import best_seconds, interval, print_table, with_interval
+from lexigauge.kit.metrics import log_losses
 from lexigauge.ml.encoders import best_device
 from lexigauge.ml.learner_tokens import recipes
-from lexigauge.ml.learner_tokens.metrics import log_losses
 from lexigauge.ml.learner_tokens.settings import Settings
 from lexigauge.psychometrics.calibration import CalibrationSettings, ResponseMatrix, calibrate
 

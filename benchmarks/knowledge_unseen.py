@@ -12,9 +12,10 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks import lexcomspal2
 from benchmarks.common import interval, print_table, with_interval
+from lexigauge.kit.metrics import calibration_error, log_losses
 from lexigauge.ml.encoders import best_device
 from lexigauge.ml.learner_tokens import recipes
-from lexigauge.ml.learner_tokens.metrics import baselines, calibration_error, log_losses
+from lexigauge.ml.learner_tokens.metrics import baselines
 from lexigauge.ml.learner_tokens.settings import DEFAULT_ENCODER, Settings
 
 STRONGER_BASELINE = "ability_frequency_length"

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from scipy.special import expit, stdtrit
 
 from lexigauge.kit.errors import InvalidInputError
+from lexigauge.kit.metrics import group_means, log_losses
 from lexigauge.psychometrics.calibration import ResponseMatrix, calibrate
-from lexigauge.psychometrics.calibration.responses import Codes
 from lexigauge.psychometrics.calibration.settings import ENOUGH_ANSWERS
 from lexigauge.psychometrics.ranks import Floats
 from lexigauge.psychometrics.response_model import ItemParameters
@@ -81,7 +81,7 @@ def contrast_senses(responses: ResponseMatrix, pairs: NDArray[np.intp]) -> Sense
     typical, atypical = pairs.T
 
     def test(values: Floats) -> SignedRankTest:
-        return signed_rank_test(_means(values[atypical] - values[typical], typical))
+        return signed_rank_test(group_means(typical, values[atypical] - values[typical]))
 
     return SenseContrast(items, test(items.difficulty), test(items.discrimination))
 
@@ -119,11 +119,8 @@ def compare_methods(
     learner, right = responses.sitting[held_out], responses.right[held_out]
     seen = responses.right[~held_out & np.isin(responses.item, responses.item[held_out])]
     chances = {"base_rate": np.full(len(right), (seen.sum() + 0.5) / (len(seen) + 1)), **chances}
-    accuracy = {name: _means((chance > 0.5) == right, learner) for name, chance in chances.items()}
-    loss = {
-        name: _means(-np.log(np.where(right, chance, 1 - chance).clip(1e-7)), learner)
-        for name, chance in chances.items()
-    }
+    accuracy = {name: group_means(learner, (chance > 0.5) == right) for name, chance in chances.items()}
+    loss = {name: group_means(learner, log_losses(right, chance)) for name, chance in chances.items()}
     scores = [MethodScore(name, *_with_interval(accuracy[name]), float(loss[name].mean())) for name in chances]
     contrasts = [
         MethodContrast(
@@ -135,11 +132,6 @@ def compare_methods(
         for against, method in combinations(list(chances)[1:], 2)
     ]
     return scores, contrasts
-
-
-def _means(values: Floats | Mask, groups: Codes) -> Floats:
-    _, group = np.unique(groups, return_inverse=True)
-    return np.asarray(np.bincount(group, values) / np.bincount(group))
 
 
 def _with_interval(shares: Floats) -> tuple[float, float, float]:

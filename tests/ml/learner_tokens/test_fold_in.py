@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from lexigauge.kit.metrics import calibration_error, log_losses
 from lexigauge.ml.learner_tokens import fold_in
 from lexigauge.ml.learner_tokens.answers import Answers
 from lexigauge.ml.learner_tokens.components import principal_components
 from lexigauge.ml.learner_tokens.fold_in import coordinates
-from lexigauge.ml.learner_tokens.metrics import calibration_error, log_losses
 
 
 @given(st.integers(0, 1000), st.integers(1, 200), st.sampled_from([0, 0.25]), st.floats(0, 1), st.floats(-6, 6))

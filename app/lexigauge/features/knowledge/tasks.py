@@ -15,12 +15,12 @@ from lexigauge.features.registry.promotion import Comparison
 from lexigauge.features.sessions.abilities import current_abilities
 from lexigauge.features.sessions.instruments import load_instrument
 from lexigauge.kit.errors import InvalidInputError
+from lexigauge.kit.metrics import group_means, log_losses
 from lexigauge.kit.progress import part_of
 from lexigauge.kit.words import unpack_words
 from lexigauge.ml.encoders import best_device
 from lexigauge.ml.learner_tokens import recipes
 from lexigauge.ml.learner_tokens.answers import Floats, Target
-from lexigauge.ml.learner_tokens.metrics import log_losses
 from lexigauge.ml.learner_tokens.network import Network
 from lexigauge.ml.training import Checkpoints
 
@@ -98,7 +98,7 @@ def _compare(fitted: recipes.Fitted, active: ModelSource, data: TrainingData) ->
         return None
     unseen = data.answers[data.kept_back]
     unseen = unseen[:: 1 + len(unseen) // _MOST_COMPARED_ANSWERS]
-    learners, learner = np.unique(unseen.learner, return_inverse=True)
+    learners = np.unique(unseen.learner)
     unseen = unseen.of_learners(learners)
     try:
         rival = recipes.load(active.folder, best_device())
@@ -107,7 +107,7 @@ def _compare(fitted: recipes.Fitted, active: ModelSource, data: TrainingData) ->
 
     def losses(network: Network, vectors: Floats) -> Floats:
         chance = unseen.chance_correct(expit(network.answer_logits(vectors, unseen)))
-        return np.bincount(learner, log_losses(unseen.correct, chance)) / np.bincount(learner)
+        return group_means(unseen.learner, log_losses(unseen.correct, chance))
 
     rival_vectors = rival.space.fold_in(fitted.answers.of_learners(learners), rival.terms(data.words.targets))
     return Comparison(new=losses(fitted.network, fitted.vectors[learners]), active=losses(rival, rival_vectors))

@@ -12,6 +12,7 @@ from lexigauge.features.passages import library
 from lexigauge.features.registry.kinds import ModelSource, Predictor, Trained, TrainingRun
 from lexigauge.features.registry.promotion import FEWEST_UNITS, Comparison
 from lexigauge.kit.errors import InvalidInputError
+from lexigauge.kit.metrics import group_means, log_losses
 from lexigauge.kit.progress import Progress, part_of
 from lexigauge.ml.encoders import best_device
 from lexigauge.ml.korean.eda import index_synonyms
@@ -95,13 +96,9 @@ def _compare(run: TrainingRun, held_out: Sequence[LabelledPassage]) -> tuple[Com
         chances["active"] = _probabilities(_judge(run.active), held_out, part_of(run.progress, 0.95, 1))
     ids = [passage.id for passage in held_out for _ in passage.statements]
     truth = np.array([truth for passage in held_out for truth in passage.statements.values()])
-    _, passage = np.unique(ids, return_inverse=True)
     # Both models assume even odds beforehand, so the two truth values weigh the same.
     weights = 0.5 / np.where(truth, truth.mean(), 1 - truth.mean())
-    losses = {
-        name: np.bincount(passage, -weights * np.log(np.where(truth, each, 1 - each).clip(1e-6))) / np.bincount(passage)
-        for name, each in chances.items()
-    }
+    losses = {name: group_means(ids, weights * log_losses(truth, each)) for name, each in chances.items()}
     scores = {name: classification_scores(ids, truth, each >= 0.5) for name, each in chances.items()}
     return Comparison(**losses) if "active" in losses else None, {"passages": len(held_out), **scores}
 

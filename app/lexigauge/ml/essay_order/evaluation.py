@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from lexigauge.kit.metrics import group_means, group_sums, resampled_interval
 from lexigauge.ml.essay_order import corpus
 from lexigauge.ml.essay_order.corpus import Essay, Floats, Pairs
 from lexigauge.ml.essay_order.ordering import hits, log_losses
@@ -36,21 +37,18 @@ def unseen_by(essays: Sequence[Essay], seen: Set[int]) -> list[Essay]:
 
 def learner_means(essays: Sequence[Essay], pairs: Pairs, values: Floats) -> Floats:
     """The mean of a value per pair for each learner, since one learner's pairs are not independent."""
-    learners = corpus.codes([essays[row].author for row in pairs.earlier])
-    return np.asarray(np.bincount(learners, values) / np.bincount(learners))
+    return group_means([essays[row].author for row in pairs.earlier], values)
 
 
 def summarise(essays: Sequence[Essay], pairs: Pairs, margins: Floats) -> dict[str, Any]:
     """Accuracy with its 95% interval by learner, beside the guess that the longer essay is the later."""
-    learners = corpus.codes([essays[row].author for row in pairs.earlier])
     lengths = np.array([len(essay.text.split()) for essay in essays], dtype=np.float64)
-    right, counts = np.bincount(learners, hits(margins)), np.bincount(learners)
-    draws = np.random.default_rng(0).integers(len(counts), size=(1000, len(counts)))
+    counts = group_sums([essays[row].author for row in pairs.earlier], hits(margins), 1)
     return {
         "held_out_pairs": len(pairs),
         "held_out_learners": len(counts),
         "accuracy": float(hits(margins).mean()),
-        "accuracy_interval": np.percentile(right[draws].sum(1) / counts[draws].sum(1), [2.5, 97.5]).tolist(),
+        "accuracy_interval": resampled_interval(counts, np.divide),
         "longer_is_later_accuracy": float(hits(lengths[pairs.later] - lengths[pairs.earlier]).mean()),
         "log_loss": float(log_losses(margins).mean()),
     }

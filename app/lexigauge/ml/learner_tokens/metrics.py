@@ -1,4 +1,4 @@
-"""How good predicted probabilities are, and the simple models that a network must beat."""
+"""A version's scores, and the simple models that a network must beat."""
 
 import numpy as np
 from scipy.special import logit
@@ -6,19 +6,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from lexigauge.kit.frequency import word_features
+from lexigauge.kit.metrics import calibration_error, log_losses
 from lexigauge.ml.learner_tokens.answers import Answers, Floats
-
-_BINS = 10
-
-
-def log_losses(correct: Floats, chance: Floats) -> Floats:
-    return np.asarray(-np.log(np.where(correct == 1, chance, 1 - chance).clip(1e-7)))
-
-
-def calibration_error(correct: Floats, chance: Floats) -> float:
-    """The mean gap between predicted and observed shares, over ten bins of equal width weighted by their size."""
-    bins = np.minimum(chance * _BINS, _BINS - 1).astype(np.int64)
-    return float(np.abs(np.bincount(bins, correct - chance)).sum() / len(correct))
 
 
 def scores(correct: Floats, chance: Floats) -> dict[str, float | None]:

@@ -2,11 +2,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from lexigauge.features.jobs.runner import run_next_job
 from lexigauge.features.knowledge import tasks
+from lexigauge.kit.lemmas import ranked_lemmas
 from lexigauge.ml.learner_tokens import recipes
 from lexigauge.ml.learner_tokens.memory import WordMemory
+from lexigauge.psychometrics.ranks import ATYPICAL_SHIFT, RankCurve, difficulty_from_rank
 
 
 def version_of(api, job):
@@ -86,3 +89,29 @@ def test_multiple_choice_items_without_sentences(api, bank):
         body = {"learners": [f"{habit}{n}" for n in range(12)], "targets": [{"word": t.word} for t in world.targets]}
         known = api.post("/v1/banks/choice/predictions", body)["probabilities"]
         assert np.mean(known) == pytest.approx(world.known[:12].mean(), abs=0.04)
+
+
+def test_rare_senses_in_a_ranked_bank_do_not_make_common_words_look_hard(api, encoder):
+    random, lemmas = np.random.default_rng(0), ranked_lemmas("es")
+    ranks = np.r_[np.geomspace(300, 20_000, 120), np.geomspace(300, 2_000, 60)].astype(int)
+    atypical = np.arange(len(ranks)) >= 120
+    senses = np.where(atypical, "atypical", "typical")
+    items = [f"i{n},{lemmas[rank]},{lemmas[rank]} {n},{rank + 1},{senses[n]}" for n, rank in enumerate(ranks)]
+    ability = np.linspace(-1.5, 1.5, 30)
+    known = expit(RankCurve().slope * (ability[:, None] - difficulty_from_rank(ranks) - ATYPICAL_SHIFT * atypical))
+    asked = np.argsort(abs(known - 0.5) + random.exponential(0.2, known.shape))[:, :40]
+    lines = [f"s{n},i{item},{random.random() < known[n, item]:d}" for n in range(30) for item in asked[n]]
+    api.post("/v1/banks", {"id": "ranked", "language": "es"})
+    api.upload("/v1/banks/ranked/items/import", "\n".join(["item,word,sentence,rank,sense", *items]))
+    api.upload("/v1/banks/ranked/responses/import", "\n".join(["learner,item,correct", *lines]))
+    api.train("knowledge", "ranked", encoder=encoder)
+
+    def share_known(targets):
+        body = {"learners": [f"s{n}" for n in range(30)], "targets": targets}
+        return np.mean(api.post("/v1/banks/ranked/predictions", body)["probabilities"])
+
+    common = np.arange(300, 1200, 7)
+    expected = RankCurve().probability_known(ability, common).mean()
+    assert share_known([{"word": lemmas[rank]} for rank in common]) == pytest.approx(expected, abs=0.04)
+    rare_senses = [{"word": lemmas[ranks[n]], "sentence": f"{lemmas[ranks[n]]} {n}"} for n in np.flatnonzero(atypical)]
+    assert share_known(rare_senses) == pytest.approx(known[:, atypical].mean(), abs=0.06)

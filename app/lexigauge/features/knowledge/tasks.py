@@ -29,6 +29,8 @@ _MOST_STORED_VECTORS = 20_000
 _MOST_CORRELATED = 2_000
 _MOST_COMPARED_ANSWERS = 10_000
 _WORDS_SHOWN = 10
+_RANKED_SLOPE_SD = 0.05
+"""Tight, since words that were chosen for their difficulty hide how much of it is due to rank."""
 
 
 def train(run: TrainingRun) -> Trained:
@@ -37,8 +39,8 @@ def train(run: TrainingRun) -> Trained:
         data = load_training_data(connection, run.bank, run.checkpoints)
         curve = load_instrument(connection, run.bank).rank_curve
     settings = run.options.settings(run.bank.language)
-    if curve:  # Then a model of few answers starts where the bank's vocabulary sizes are.
-        settings = replace(settings, rank_slope=curve.slope * curve.steepness)
+    if curve:  # Then a model of few answers agrees with the bank's vocabulary sizes.
+        settings = replace(settings, rank_slope=curve.slope * curve.steepness, rank_slope_sd=_RANKED_SLOPE_SD)
     checkpoints = Checkpoints(run.checkpoints, run.save_checkpoints)
     progress = part_of(run.progress, 0.02, 0.9)
     fitted = recipes.train(data.answers[~data.kept_back], settings, best_device(), progress, checkpoints)

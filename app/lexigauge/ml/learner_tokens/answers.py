@@ -40,7 +40,7 @@ class Target(NamedTuple):
 
 @dataclass(frozen=True)
 class Answers:
-    """One entry per answer in each array; `learner` and `target` are row numbers."""
+    """One entry per answer in each array but `shifts`; `learner` and `target` are row numbers."""
 
     targets: Sequence[Target]
     learners: int
@@ -50,6 +50,8 @@ class Answers:
     guessing: Floats
     """The chance of a right answer without knowing the word."""
     weight: Floats
+    shifts: Floats
+    """For each target, what is known of its logit that its text need not explain, such as a sense chosen as rare."""
 
     @classmethod
     def of(
@@ -64,7 +66,8 @@ class Answers:
     ) -> Self:
         who, what = np.asarray(learner, np.int64), np.asarray(target, np.int64)
         values = (np.broadcast_to(column, who.shape).astype(np.float32) for column in (correct, guessing, weight))
-        return cls(targets, max(learners, int(who.max(initial=-1)) + 1), who, what, *values)
+        shifts = np.zeros(len(targets), np.float32)
+        return cls(targets, max(learners, int(who.max(initial=-1)) + 1), who, what, *values, shifts)
 
     def __len__(self) -> int:
         return len(self.learner)
@@ -93,7 +96,7 @@ class Answers:
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256(repr(list(self.targets)).encode())
-        for column in (self.learner, self.target, self.correct, self.guessing, self.weight):
+        for column in (self.learner, self.target, self.correct, self.guessing, self.weight, self.shifts):
             digest.update(column.tobytes())
         return digest.hexdigest()
 

@@ -38,6 +38,11 @@ def coordinates(answers: Answers, terms: Floats) -> Floats:
     return posterior_modes(answers, answers.learner, answers.learners, answers.target, offset, terms[:, 1:])
 
 
+def shifted(terms: Floats, shifts: Floats) -> Floats:
+    """The terms with every learner's logit moved by each target's shift."""
+    return np.column_stack([terms[:, 0] + shifts, terms[:, 1:]])
+
+
 def with_constant(z: Floats) -> Floats:
     """Coordinates whose dot product with a target's terms is the logit."""
     return np.column_stack([np.ones(len(z)), z]).astype(np.float32)

@@ -9,7 +9,7 @@ from torch import nn
 
 from lexigauge.kit.progress import Progress
 from lexigauge.ml.learner_tokens.answers import Answers, Floats, Rows
-from lexigauge.ml.learner_tokens.fold_in import coordinates
+from lexigauge.ml.learner_tokens.fold_in import coordinates, shifted
 from lexigauge.ml.learner_tokens.network import answer_loss
 from lexigauge.ml.learner_tokens.settings import Settings
 from lexigauge.ml.training import Checkpoints, History, Schedule, fine_tune
@@ -21,7 +21,7 @@ _LEARNING_RATE = 0.03
 
 # Prior standard deviations of the weights: for a word's difficulty, for its slope on ability, and for other slopes.
 _CONSTANT_SCATTER = (3.0, 1.0, 0.3)
-_COMMONNESS_SCATTER = (0.2, 0.07, 0.07)
+_COMMONNESS_SCATTER = (0.07, 0.07)  # The first is a setting.
 _FEATURE_SCATTER = (0.4, 0.15, 0.15)
 _STATE_SCATTER = (0.8, 0.25, 0.25)
 _ABILITY_SPREAD = 1.5
@@ -65,20 +65,22 @@ class _Head(nn.Module):
     inputs: torch.Tensor
     scatter: torch.Tensor
     prior: torch.Tensor
+    shifts: torch.Tensor
 
-    def __init__(self, inputs: Floats, word_columns: int, training: Answers, rank_slope: float) -> None:
+    def __init__(self, inputs: Floats, word_columns: int, training: Answers, settings: Settings) -> None:
         super().__init__()
         self.register_buffer("inputs", torch.from_numpy(inputs))
-        rows = [_CONSTANT_SCATTER, _COMMONNESS_SCATTER]
+        self.register_buffer("shifts", torch.from_numpy(training.shifts))
+        rows = [_CONSTANT_SCATTER, (settings.rank_slope_sd, *_COMMONNESS_SCATTER)]
         rows += [_FEATURE_SCATTER] * (word_columns - 2) + [_STATE_SCATTER] * (inputs.shape[1] - word_columns)
         self.register_buffer("scatter", torch.tensor(rows)[:, [0, 1] + [2] * (WIDTH - 1)])
         # Before any data, commoner words are better known, and the first number of a vector is ability.
         self.register_buffer("prior", torch.zeros_like(self.scatter))
-        self.prior[1, 0], self.prior[0, 1] = rank_slope, rank_slope * _ABILITY_SPREAD
+        self.prior[1, 0], self.prior[0, 1] = settings.rank_slope, settings.rank_slope * _ABILITY_SPREAD
         self.change = nn.Parameter(0.1 * torch.randn_like(self.scatter) * (torch.arange(1 + WIDTH) > 1))
         # Learners start where that puts them. Adaptive tests give everyone the same share right, so from a common
         # start the descent would settle on "all learners are alike, and so are all words".
-        start = coordinates(training, inputs @ self.prior.numpy())
+        start = coordinates(training, shifted(inputs @ self.prior.numpy(), training.shifts))
         self.mean = nn.Parameter(torch.tensor(start, dtype=torch.float32))
         self.log_sd = nn.Parameter(torch.full((training.learners, WIDTH), -1.0))
         asked = torch.from_numpy(np.bincount(training.learner, minlength=training.learners))
@@ -92,7 +94,7 @@ class _Head(nn.Module):
         with torch.autocast(self.mean.device.type, enabled=False):  # These products are small; precision matters more.
             terms = (self.inputs @ self.weights()).index_select(0, target)
         z = self.mean + self.log_sd.exp() * torch.randn_like(self.mean) if self.training else self.mean
-        return terms[:, 0] + (terms[:, 1:] * z.index_select(0, learner)).sum(1)
+        return terms[:, 0] + self.shifts[target] + (terms[:, 1:] * z.index_select(0, learner)).sum(1)
 
     def penalty(self, design_effect: float) -> torch.Tensor:
         learners = self.mean.square() + (2 * self.log_sd).exp() - 2 * self.log_sd
@@ -114,7 +116,7 @@ def fit_head(
     detrended = _Detrended.fit(words[seen], states[seen])
     design_effect = 1 + _SHARED_ERROR * (len(training) / len(seen) - 1)
     torch.manual_seed(settings.seed)
-    head = _Head(detrended.inputs(words, states), words.shape[1], training, settings.rank_slope).to(device)
+    head = _Head(detrended.inputs(words, states), words.shape[1], training, settings).to(device)
 
     def loss(rows: Rows) -> torch.Tensor:
         batch = training[rows]

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lexigauge.kit.lemmas import lemma
+from lexigauge.kit.metrics import group_means
 from lexigauge.ml.learner_tokens.answers import Answers, Floats, Rows, Target
-from lexigauge.ml.learner_tokens.fold_in import coordinates, pair_logits, posterior_modes, with_constant
+from lexigauge.ml.learner_tokens.fold_in import coordinates, pair_logits, posterior_modes, shifted, with_constant
 
 # Prior standard deviations, in logits, of what the text leaves unexplained.
 _LEMMA_SCATTER = 0.6
@@ -35,6 +36,7 @@ class WordMemory:
 
 def memorise(answers: Answers, terms: Floats, language: str) -> WordMemory:
     """Fit each lemma's difficulty, and each use's difficulty and discrimination, with the learners held still."""
+    terms = shifted(terms, answers.shifts)
     z = with_constant(coordinates(answers, terms))
     # Turns a learner's coordinates into 1 and their general ability, in standard deviations.
     general = np.zeros((2, terms.shape[1]))
@@ -56,6 +58,7 @@ def memorise(answers: Answers, terms: Floats, language: str) -> WordMemory:
         by_use = refit(use_of, terms + by_lemma[lemma_of], _USE_SCATTER, _SLOPE_SCATTER)
         by_lemma = refit(lemma_of, terms + by_use[use_of], _LEMMA_SCATTER)
 
+    by_use = shifted(by_use, group_means(use_of, answers.shifts))
     keys = np.concatenate([uses, lemmas])
     order = np.argsort(keys)
     return WordMemory(keys[order], np.concatenate([by_use, by_lemma])[order].astype(np.float32))

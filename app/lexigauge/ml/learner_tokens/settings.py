@@ -18,3 +18,4 @@ class Settings:
     seed: int = 0
     rank_slope: float = 0.7
     """Logits per unit of log frequency rank, expected before any data. Adaptive answers say little about it."""
+    rank_slope_sd: float = 0.2

@@ -3,9 +3,10 @@ from pathlib import Path
 
 import pytest
 import safetensors.torch
+import torch
 
 from lexigauge.kit.errors import InvalidInputError
-from lexigauge.ml.encoders import load_model, load_tokenizer
+from lexigauge.ml.encoders import layer_stack, load_model, load_tokenizer
 from lexigauge.ml.kept_encoders import keep_encoder, kept_encoder
 from tests.support.tiny_models import save_tiny_encoder
 
@@ -46,3 +47,12 @@ def test_a_hub_encoder_is_kept_as_its_commit(tmp_path):
     assert re.fullmatch(f"{name}@[0-9a-f]{{40}}", pinned)
     assert load_tokenizer(pinned)("a cat") == load_tokenizer(name)("a cat")
     assert load_model(pinned).config.num_hidden_layers == 6
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta", "electra"])
+def test_cutting_the_layer_stack_gives_the_states_at_that_depth(kind, tmp_path):
+    model = load_model(save_tiny_encoder(tmp_path, ["a cat sat"], kind)).eval()
+    ids = torch.tensor([[2, 5, 6, 3]])
+    expected = model(ids, output_hidden_states=True).hidden_states[2]
+    del layer_stack(model)[2:]
+    assert torch.equal(model(ids).last_hidden_state, expected)

@@ -28,7 +28,7 @@ def group_sums(groups: ArrayLike, *columns: ArrayLike) -> Floats:
     return np.column_stack([np.bincount(group, np.broadcast_to(column, group.shape)) for column in columns])
 
 
-def group_means(groups: ArrayLike, values: ArrayLike) -> Floats:
+def group_means(groups: ArrayLike, values: ArrayLike) -> NDArray[np.float64]:
     sums, counts = group_sums(groups, values, 1).T
     return np.asarray(sums / counts)
 

@@ -66,6 +66,13 @@ def longest_input(tokenizer: Any, config: Any, most: int = 512) -> int:
     return int(min(most, tokenizer.model_max_length, getattr(config, "max_position_embeddings", most + 2) - 2))
 
 
+def layer_stack(model: Any) -> torch.nn.ModuleList | None:
+    """The encoder's own list of layers, to cut or to freeze. ALBERT, which repeats one layer, has none."""
+    depth = model.config.num_hidden_layers
+    lists = (part for part in model.base_model.modules() if isinstance(part, torch.nn.ModuleList))
+    return next((layers for layers in lists if len(layers) == depth), None)
+
+
 def _from_pretrained(loader: Any, name: str, **options: Any) -> Any:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()

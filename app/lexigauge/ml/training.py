@@ -49,6 +49,14 @@ class Checkpoints:
     def file(self) -> Path:
         return self.folder / "checkpoint.safetensors"
 
+    def write(self, file: Path, tensors: Tensors, notes: dict[str, str] | None = None) -> None:
+        """One file, renamed into place: a kill leaves the old checkpoint or the new one, never a mixture."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        partial = file.with_suffix(".partial")
+        safetensors.torch.save_file(tensors, partial, notes)
+        partial.replace(file)
+        self.on_checkpoint()
+
 
 @dataclass
 class History:
@@ -152,12 +160,7 @@ def _save(
     parts = {"weights": weights, "best": best, **optimizer.state_dict()["state"]}
     tensors = {f"{part}/{name}": value.contiguous() for part, named in parts.items() for name, value in named.items()}
     notes = {"identity": identity + checkpoints.fingerprint, "history": json.dumps(asdict(history))}
-    checkpoints.folder.mkdir(parents=True, exist_ok=True)
-    # One file, renamed into place: a kill leaves the old checkpoint or the new one, never a mixture.
-    partial = checkpoints.file.with_suffix(".partial")
-    safetensors.torch.save_file(tensors, partial, notes)
-    partial.replace(checkpoints.file)
-    checkpoints.on_checkpoint()
+    checkpoints.write(checkpoints.file, tensors, notes)
 
 
 def _resume(

@@ -8,7 +8,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from lexigauge.kit.errors import InvalidInputError
-from lexigauge.ml.encoders import load_model, load_tokenizer, longest_input, require_encoder
+from lexigauge.ml.encoders import layer_stack, load_model, load_tokenizer, longest_input, require_encoder
 from lexigauge.ml.essay_order.corpus import tidy
 
 _WINDOWS_AT_ONCE = 8
@@ -21,10 +21,9 @@ class Backbone(torch.nn.Module):
         self.encoder = load_model(name, dtype=dtype)
         config = self.encoder.config
         require_encoder(name, self.tokenizer, config)
-        if not hasattr(getattr(self.encoder, "encoder", None), "layer"):
+        if not (stack := layer_stack(self.encoder)):
             raise InvalidInputError(f'the encoder "{name}" is not of the BERT, RoBERTa or ELECTRA family; name one')
-        self.layers: int = min(layers or config.num_hidden_layers, config.num_hidden_layers)
-        self.encoder.encoder.layer = self.encoder.encoder.layer[: self.layers]
+        del stack[layers or len(stack) :]
         self.encoder.pooler = None
         self.width: int = config.hidden_size
         self.window = longest_input(self.tokenizer, config)

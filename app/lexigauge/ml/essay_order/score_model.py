@@ -125,7 +125,6 @@ def _read_resumably(
     """Reading is nearly all of a frozen model's training, so it is what a checkpoint keeps."""
     if checkpoints is None:
         return read_states(backbone, texts, progress)
-    checkpoints.folder.mkdir(parents=True, exist_ok=True)
     file = checkpoints.folder / _STATES_FILE
     saved = safetensors.torch.load_file(file) if file.exists() else {}
     states = saved.get(checkpoints.fingerprint, torch.zeros(0, backbone.width)).clone()
@@ -133,7 +132,5 @@ def _read_resumably(
         end = min(start + _ESSAYS_PER_CHECKPOINT, len(texts))
         read = read_states(backbone, texts[start:end], part_of(progress, start / len(texts), end / len(texts)))
         states = torch.cat([states, torch.from_numpy(read)])
-        safetensors.torch.save_file({checkpoints.fingerprint: states}, file.with_suffix(".partial"))
-        file.with_suffix(".partial").replace(file)
-        checkpoints.on_checkpoint()
+        checkpoints.write(file, {checkpoints.fingerprint: states})
     return states.numpy()

@@ -65,9 +65,11 @@ class Answers:
         learners: int = 0,
     ) -> Self:
         who, what = np.asarray(learner, np.int64), np.asarray(target, np.int64)
-        values = (np.broadcast_to(column, who.shape).astype(np.float32) for column in (correct, guessing, weight))
-        shifts = np.zeros(len(targets), np.float32)
-        return cls(targets, max(learners, int(who.max(initial=-1)) + 1), who, what, *values, shifts)
+        correct, guessing, weight = (
+            np.broadcast_to(column, who.shape).astype(np.float32) for column in (correct, guessing, weight)
+        )
+        learners = max(learners, int(who.max(initial=-1)) + 1)
+        return cls(targets, learners, who, what, correct, guessing, weight, np.zeros(len(targets), np.float32))
 
     def __len__(self) -> int:
         return len(self.learner)

@@ -11,7 +11,7 @@ from cachetools import LRUCache
 
 from lexigauge.kit.progress import Progress, no_progress
 from lexigauge.ml.batching import by_length, padded
-from lexigauge.ml.encoders import fast_dtype, load_model, load_tokenizer, longest_input, require_encoder
+from lexigauge.ml.encoders import fast_dtype, layer_stack, load_model, load_tokenizer, longest_input, require_encoder
 from lexigauge.ml.learner_tokens.answers import Floats, Target
 
 CONTEXT_TOKENS = 128
@@ -38,8 +38,8 @@ class Reader:
         require_encoder(name, self._tokenizer, config)
         self.width: int = config.hidden_size * len(_DEPTHS)
         self._layers = [max(1, round(config.num_hidden_layers * depth)) for depth in _DEPTHS]
-        if hasattr(stack := getattr(self._model, "encoder", self._model), "layer"):
-            del stack.layer[max(self._layers) :]
+        if stack := layer_stack(self._model):
+            del stack[max(self._layers) :]
         self._window = longest_input(self._tokenizer, config, CONTEXT_TOKENS)
         self._cache: LRUCache[str, _Reading] = LRUCache(_CACHE_BYTES, lambda reading: reading.states.nbytes + 1024)
         self._lock = threading.Lock()

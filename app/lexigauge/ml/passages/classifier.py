@@ -10,7 +10,15 @@ from numpy.typing import NDArray
 
 from lexigauge.kit.errors import InvalidInputError
 from lexigauge.kit.progress import Progress
-from lexigauge.ml.encoders import autocast, fast_dtype, load_model, load_tokenizer, longest_input, require_encoder
+from lexigauge.ml.encoders import (
+    autocast,
+    fast_dtype,
+    layer_stack,
+    load_model,
+    load_tokenizer,
+    longest_input,
+    require_encoder,
+)
 from lexigauge.ml.passages.examples import Example
 from lexigauge.ml.passages.judge import support
 from lexigauge.ml.passages.nli import Entailment, encode, label_columns
@@ -85,12 +93,11 @@ class Classifier:
         self._model.get_input_embeddings().requires_grad_(False)
         if trained_layers is None:
             return
-        body, depth = self._model.base_model, self._model.config.num_hidden_layers
-        stacks = [part for part in body.modules() if isinstance(part, torch.nn.ModuleList) and len(part) == depth]
-        if not stacks:
+        body, stack = self._model.base_model, layer_stack(self._model)
+        if not stack:
             raise InvalidInputError("trained_layers: this encoder has no separate layers; leave the option out")
         body.requires_grad_(False)
-        stacks[-1][max(0, depth - trained_layers) :].requires_grad_(True)
+        stack[max(0, len(stack) - trained_layers) :].requires_grad_(True)
         if getattr(body, "pooler", None) is not None:
             body.pooler.requires_grad_(True)
 

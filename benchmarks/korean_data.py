@@ -11,7 +11,8 @@ from sklearn.model_selection import GroupKFold
 from benchmarks.common import CACHE, datasets, interval, with_interval
 from lexigauge.kit.default_models import DEFAULT_NLI_MODEL
 from lexigauge.ml.encoders import best_device
-from lexigauge.ml.passages.judge import support
+from lexigauge.ml.passages.corpus import LabelledPassage, shipped_passages
+from lexigauge.ml.passages.judge import labelled_claims, support
 from lexigauge.ml.passages.nli import Entailment
 from lexigauge.ml.passages.reading import Passage
 
@@ -28,6 +29,16 @@ def core_questions():
 def topik_questions():
     """Those that ask which statement agrees with the text."""
     return [question for question in read_set("topik") if "같은 것" in question["question"]]
+
+
+def klue_claims(rows):
+    return labelled_claims([LabelledPassage(row["passage"], {row["statement"]: row["label"]}) for row in rows])
+
+
+def calibration_sets():
+    """Claims and their truth, by source. None is exam text."""
+    own, klue = labelled_claims(shipped_passages()), klue_claims(read_set("klue_nli", ["train"])[::4])
+    return {"own passages": own, "KLUE-NLI": klue, "both": (own[0] + klue[0], own[1] + klue[1])}
 
 
 class Questions:

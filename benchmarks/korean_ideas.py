@@ -6,16 +6,14 @@ No stem is used here. Whatever is fitted or chosen is cross-validated by passage
 import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss
+from sklearn.metrics import balanced_accuracy_score, log_loss
 
 from benchmarks.common import print_table
 from benchmarks.korean_clauses import split_clauses
-from benchmarks.korean_data import CachedNli, Questions, auc, core_questions, margins, read_set
-from benchmarks.korean_passages import klue_claims
+from benchmarks.korean_data import CachedNli, Questions, auc, calibration_sets, core_questions, margins
 from lexigauge.ml.encoders import best_device, load_model, load_tokenizer
 from lexigauge.ml.passages.calibration import Calibration
-from lexigauge.ml.passages.corpus import shipped_passages
-from lexigauge.ml.passages.judge import labelled_claims, support
+from lexigauge.ml.passages.judge import support
 from lexigauge.ml.passages.nli import Entailment
 
 LARGER = "joeddav/xlm-roberta-large-xnli"
@@ -102,17 +100,22 @@ def report_ideas(exam, scores):
 
 
 def report_calibrations(exam, nli):
-    own, klue = labelled_claims(shipped_passages()), klue_claims(read_set("klue_nli", ["train"])[::4])
-    sources = {"own passages": own, "KLUE-NLI": klue, "both": (own[0] + klue[0], own[1] + klue[1])}
+    sources = calibration_sets()
     scores = exam.support(nli)
     fitted = {name: Calibration.fit(support(nli, claims), truth)(scores) for name, (claims, truth) in sources.items()}
 
     def loss(probabilities, rows):
         return log_loss(exam.truth[rows].ravel(), probabilities[rows].ravel())
 
-    fitted["chosen in each fold"] = cross_validated(
-        exam, lambda train, test: min(fitted.values(), key=lambda each: loss(each, train))[test]
-    )
+    def errors(probabilities, rows):
+        return -balanced_accuracy_score(exam.truth[rows].ravel(), probabilities[rows].ravel() >= 0.5)
+
+    def chosen_by(cost, among):
+        return cross_validated(exam, lambda train, test: min(among, key=lambda each: cost(each, train))[test])
+
+    among = list(fitted.values())
+    fitted["chosen in each fold by log loss"] = chosen_by(loss, among)
+    fitted["chosen in each fold by balanced accuracy"] = chosen_by(errors, among)
     rows = [
         [name, exam.row(name, each, each >= 0.5)[2], f"{loss(each, slice(None)):.3f}"] for name, each in fitted.items()
     ]

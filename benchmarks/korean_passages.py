@@ -9,11 +9,19 @@ import sys
 import numpy as np
 
 from benchmarks.common import interval, print_table, with_interval
-from benchmarks.korean_data import CachedNli, Questions, core_questions, read_set, statement_figures, topik_questions
+from benchmarks.korean_data import (
+    CachedNli,
+    Questions,
+    core_questions,
+    klue_claims,
+    read_set,
+    statement_figures,
+    topik_questions,
+)
 from lexigauge.ml.korean.stems import choose, read_stem
 from lexigauge.ml.passages.calibration import Calibration
-from lexigauge.ml.passages.corpus import LabelledPassage, shipped_files
-from lexigauge.ml.passages.judge import labelled_claims, support
+from lexigauge.ml.passages.corpus import shipped_files
+from lexigauge.ml.passages.judge import support
 from lexigauge.ml.passages.reading import Passage
 
 
@@ -71,10 +79,6 @@ def report_details(exam, probabilities, right):
         "Brier score",
         with_interval(interval(lambda rows: ((probabilities - exam.truth)[rows] ** 2).mean(), exam.groups)),
     )
-
-
-def klue_claims(rows):
-    return labelled_claims([LabelledPassage(row["passage"], {row["statement"]: row["label"]}) for row in rows])
 
 
 def report_klue(nli, calibration):

@@ -1,8 +1,8 @@
 """A five-option question against whole-passage NLI: python -m benchmarks.korean_speed [time|accuracy]
 
 `time` runs both in this process. The baseline is transformers in float32, once on the uncut passage (DeBERTa's relative
-positions allow that) and once in overlapping windows of 512 tokens. `accuracy` asks the uncut passage of every third
-core question, in bfloat16 through the packed forward pass, since float32 would take an hour.
+positions allow that) and once in overlapping windows of 512 tokens. `accuracy` asks the uncut passage of every sixth
+core question, in bfloat16 through the packed forward pass, since float32 takes half a minute a question.
 """
 
 import sys
@@ -53,17 +53,12 @@ def time_questions():
     shipped(by_length[0])
     whole({"passage": "준비", "options": ["준비"]})
     windows = {"truncation": "only_first", "max_length": 512, "stride": 64, "return_overflowing_tokens": True}
-    rows = []
-    for question in (by_length[len(by_length) // 4], by_length[len(by_length) // 2]):
-        ours, *baselines = (
-            cpu_seconds(shipped, question),
-            cpu_seconds(whole, question),
-            cpu_seconds(whole, question, **windows),
-        )
-        rows.append(
-            [len(question["passage"]), f"{ours:.2f}", *(f"{each:.1f} ({each / ours:.0f}x)" for each in baselines)]
-        )
-    print_table(["Characters", "Shipped, s", "Uncut, s", "Windows, s"], rows)
+    question = by_length[len(by_length) // 2]
+    ours = cpu_seconds(shipped, question)
+    print(f"The median passage, {len(question['passage'])} characters. Shipped: {ours:.2f} s", flush=True)
+    for name, cutting in (("Uncut", {}), ("Windows", windows)):
+        seconds = cpu_seconds(whole, question, **cutting)
+        print(f"{name}: {seconds:.1f} s, {seconds / ours:.0f} times as long", flush=True)
 
 
 def whole_passage_nli():
@@ -73,7 +68,7 @@ def whole_passage_nli():
 
 
 def compare_accuracy():
-    exam = Questions(core_questions()[::3])
+    exam = Questions(core_questions()[::6])
     pairs = [(question["passage"], option) for question in exam.questions for option in question["options"]]
     whole = margins(CachedNli("whole", whole_passage_nli)(pairs)).reshape(exam.truth.shape)
     ours = exam.support(CachedNli())

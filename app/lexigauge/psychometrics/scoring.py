@@ -91,9 +91,9 @@ class ScoringModel:
         """Each chance is (1 - k) times a sum: its chance when unknown and, if right, the odds k / (1 - k)."""
         odds = np.exp(logit)
         by_knowing = (outcomes == Outcome.RIGHT.value)[:, None] * odds
-        result: Floats = np.log(self._when_unknown[positions, outcomes][:, :, None] + by_knowing[:, None, :])
+        result = np.log(self._when_unknown[positions, outcomes][:, :, None] + by_knowing[:, None, :])
         result += (self._credit[positions, outcomes][:, None] * logit - np.log1p(odds))[:, None, :]
-        return result
+        return np.asarray(result)
 
     @cached_property
     def log_tendency_prior(self) -> Floats:

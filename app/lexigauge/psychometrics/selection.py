@@ -106,4 +106,4 @@ def choose_items(
             chosen[row] = NO_ITEM
         else:
             exposure.showings[item] += 1
-    return chosen
+    return np.asarray(chosen)

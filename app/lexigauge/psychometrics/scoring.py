@@ -91,13 +91,13 @@ class ScoringModel:
         """Each chance is (1 - k) times a sum: its chance when unknown and, if right, the odds k / (1 - k)."""
         odds = np.exp(logit)
         by_knowing = (outcomes == Outcome.RIGHT.value)[:, None] * odds
-        result = np.log(self._when_unknown[positions, outcomes][:, :, None] + by_knowing[:, None, :])
+        result: Floats = np.log(self._when_unknown[positions, outcomes][:, :, None] + by_knowing[:, None, :])
         result += (self._credit[positions, outcomes][:, None] * logit - np.log1p(odds))[:, None, :]
-        return np.asarray(result)
+        return result
 
     @cached_property
     def log_tendency_prior(self) -> Floats:
-        return np.log(_TENDENCY_WEIGHTS[: self._tendencies, None])
+        return np.asarray(np.log(_TENDENCY_WEIGHTS[: self._tendencies, None]))
 
     @cached_property
     def log_prior(self) -> Floats:

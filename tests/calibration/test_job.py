@@ -111,6 +111,15 @@ def test_a_stronger_cohort_leaves_earlier_abilities_where_they_were(api, truth, 
     assert (scale_of(api).prior_mean, scale_of(api).prior_sd) == pytest.approx((0, 1), abs=1e-3)
 
 
+def test_a_trial_on_two_learners_does_not_fix_the_scale(api, random):
+    items = random_items(random, 20)
+    new_bank(api)
+    add_answers(api, answer_table(random, np.array([-1.0, -0.8]), items))
+    calibrated(api)
+    add_answers(api, answer_table(random, random.normal(size=400), items), "q")
+    assert rmse(column(calibrated(api), "difficulty"), items.difficulty) < 0.3
+
+
 def test_an_older_version_can_be_loaded_and_rolled_back_to(api, truth, random):
     first = calibrated(api)
     add_answers(api, answer_table(random, random.normal(size=100), truth), "q")

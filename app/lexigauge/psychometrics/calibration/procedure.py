@@ -73,6 +73,7 @@ def calibrate(
     if not len(responses):
         raise InvalidInputError("there are no answers to calibrate")
     settings, starts = settings or CalibrationSettings(), starts or Starts.unknown(responses.shape[1])
+    reference = None if reference and reference.is_trial else reference
     plan = make_plan(responses, settings, starts, reference)
     expectation = Expectation(responses, plan.priors.guessing, starts.chance, like)
     if engine:

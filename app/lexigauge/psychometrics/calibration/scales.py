@@ -20,6 +20,7 @@ Origin = Literal["population", "starts", "ranks"]
 """What defined a scale: its first learners as N(0, 1), its items' starting difficulties, or their frequency ranks."""
 
 _FEWEST_RANKED = 5
+_FEWEST_FOR_A_SCALE = 8
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,11 @@ class Reference:
 
     scale: Scale
     items: MeasuredItems
+
+    @property
+    def is_trial(self) -> bool:
+        """A scale that a handful of people defined can be three times too wide, and is not worth keeping."""
+        return self.scale.origin == "population" and bool(0 < self.items.answers.max(initial=0) < _FEWEST_FOR_A_SCALE)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from benchmarks.vocabulary_size import World
 from lexigauge.psychometrics import ranks
 from lexigauge.psychometrics.calibration import CalibrationSettings, calibrate
 from lexigauge.psychometrics.calibration.priors import Starts
+from lexigauge.psychometrics.calibration.settings import ENOUGH_ANSWERS
 from lexigauge.psychometrics.calibration.uncertainty import difficulty_errors
 from lexigauge.psychometrics.vocabulary_size import SizeModel
 from tests.support.simulated_answers import rmse
@@ -24,8 +25,9 @@ def starts_of(world):
 
 def adopt(world, starts, result):
     """Test and score with the calibration from now on, as the service does."""
-    seen, typical = result.measured.answers > 0, starts.on_rank_line
-    slope = np.where(seen, result.items.discrimination, np.median(result.items.discrimination[seen]))
+    seen, typical = result.measured.answers >= ENOUGH_ANSWERS, starts.on_rank_line
+    usual = np.median(result.items.discrimination[seen]) if seen.any() else ranks.DISCRIMINATION
+    slope = np.where(seen, result.items.discrimination, usual)
     difficulty = np.where(seen, result.items.difficulty, starts.difficulty)
     doubt = np.where(seen, difficulty_errors(result.items, result.measured.covariance), starts.difficulty_sd)
     items = replace(result.items, discrimination=ranks.flattened(slope, doubt), difficulty=difficulty)

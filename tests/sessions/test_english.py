@@ -37,8 +37,9 @@ def test_knowing_nothing_gives_a_small_size(api, english):
     assert np.median(longest) < 1500
 
 
-def test_calibration_keeps_sizes_in_lemmas(api, english):
-    random, scale, learners = np.random.default_rng(0), english.scale, 600
+def simulate_class(api, english, learners):
+    """Their true sizes, and a function that reads their reported estimates, lows and highs."""
+    random, scale = np.random.default_rng(0), english.scale
     truth = ItemParameters(scale.items.discrimination, random.normal(scale.items.difficulty, 0.5), scale.items.guessing)
     theta = random.uniform(-1.8, 1.0, learners)
     true = RankCurve().probability_known(theta, np.arange(10, 20_000, 20)).sum(axis=1) * 20
@@ -56,6 +57,18 @@ def test_calibration_keeps_sizes_in_lemmas(api, english):
         found = [by_id[f"p{n}"]["vocabulary_size"] for n in range(learners)]
         return [np.array([size[name] for size in found]) for name in ("estimate", "low", "high")]
 
+    return true, sizes
+
+
+def test_calibrating_on_one_class_leaves_its_sizes(api, english):
+    _, sizes = simulate_class(api, english, 25)
+    before, _, _ = sizes()
+    api.train("calibration", "english")
+    assert sizes()[0].mean() == pytest.approx(before.mean(), rel=0.02)
+
+
+def test_calibration_keeps_sizes_in_lemmas(api, english):
+    true, sizes = simulate_class(api, english, 600)
     before, _, _ = sizes()
     api.train("calibration", "english")
     after, low, high = sizes()

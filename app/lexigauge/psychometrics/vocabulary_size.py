@@ -70,7 +70,9 @@ class SizeModel:
         nodes = np.arange(lemmas.shape[1])
         rungs = np.interp(np.arange(0, nodes[-1] + 0.5, 0.5), nodes, lemmas[len(lemmas) // 2])
         shares = [(np.interp(rungs, of_slope, nodes) - nodes[:, None] + 0.5).clip(0, 1) for of_slope in lemmas]
-        return rungs, np.concatenate(shares)
+        # Sheppard's correction takes back the variance that spreading each node over its cell adds.
+        bends = np.diff(np.pad(shares, ((0, 0), (1, 1), (0, 0)), mode="edge"), 2, axis=1)
+        return rungs, np.concatenate(shares - bends / 24)
 
     def sizes(self, answers: Answers, log_prior: Floats) -> list[Size]:
         """A size for each sitting, given each one's prior over tendencies and abilities."""

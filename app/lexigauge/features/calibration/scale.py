@@ -94,7 +94,8 @@ def build_scale(
     if stored:
         measured, miskeyed = stored.reference.items, stored.miskeyed
         fitted, answers = measured.parameters, measured.answers.astype(np.int64)
-        seen = answers > 0
+        # An estimate from few answers echoes them, which would lower the vocabulary sizes of those who gave them.
+        seen = answers >= np.where(ranked & starts.informed, ENOUGH_ANSWERS, 1)
         usual = np.median(np.abs(fitted.discrimination[seen])) if seen.any() else slope
         parameters = ItemParameters(
             np.where(seen, fitted.discrimination, usual),

@@ -38,7 +38,7 @@ def settle_rules(instrument: Instrument, options: SessionOptions, *, keyed_only:
     test = adaptive_test(instrument, rules)
     if not test.pool.size:
         wanted = "items with options and an answer" if keyed_only else "items"
-        raise ConflictError(f'the bank "{instrument.bank.id}" has no {wanted} to ask; import some first')
+        raise ConflictError(f'the bank "{instrument.bank.id}" has no {wanted} to ask; import or release some')
     if test.blueprint:
         test.blueprint.require_possible(test.pool.selectable, test.rule.max_items)
     return rules

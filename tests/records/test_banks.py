@@ -17,6 +17,10 @@ def test_a_bank_id_is_taken_once(api):
     assert api.get("/v1/banks/b")["language"] == "en"
 
 
+def test_a_language_is_given_by_its_code(api):
+    assert "such as es" in api.post("/v1/banks", {"id": "c", "language": "Spanish"}, expect=422)["detail"]
+
+
 def test_an_id_alone_is_an_item_and_filling_it_in_keeps_its_revision(api):
     api.post(ITEMS, {"id": "c"})
     filled = api.patch(f"{ITEMS}/c", {name: value for name, value in CIRCLE.items() if name != "id"})

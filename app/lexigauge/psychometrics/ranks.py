@@ -25,6 +25,8 @@ PRIOR_SD = 1.5
 
 _SLOPE_UNCERTAINTY = 0.3
 # A handful of items cannot overturn the assumed curve: it weighs as much as this many.
+_MOST_LEMMAS = 100_000
+_ENOUGH_RANKS = 20
 _ASSUMED_ITEMS = 3.0
 
 
@@ -58,6 +60,12 @@ class RankCurve:
         """Learners by ranks: the chance of knowing, not of guessing right. `se` is each ability's error."""
         slope = np.atleast_1d(flattened(self.slope, se))[:, None]
         return np.asarray(expit(slope * (np.atleast_1d(theta)[:, None] - np.atleast_1d(self.difficulty(rank)))))
+
+
+def items_for_size(rank: Floats, typical: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The items that a bank's sizes rest on: none, if too few have a rank (which is NaN for the others)."""
+    ranked = (rank <= _MOST_LEMMAS) & typical
+    return np.asarray(ranked & (ranked.sum() >= min(_ENOUGH_RANKS, typical.sum() / 2)))
 
 
 def fit_rank_curve(rank: Floats, discrimination: Floats, difficulty: Floats, difficulty_se: Floats) -> RankCurve:

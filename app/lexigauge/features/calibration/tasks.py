@@ -23,6 +23,7 @@ from lexigauge.psychometrics.calibration.expectation import Population
 from lexigauge.psychometrics.calibration.holdout import hold_out, losses
 from lexigauge.psychometrics.calibration.screening import without_blank_sittings
 from lexigauge.psychometrics.calibration.settings import ENOUGH_ANSWERS
+from lexigauge.psychometrics.ranks import items_for_size
 from lexigauge.psychometrics.response_model import ItemParameters
 
 
@@ -42,7 +43,12 @@ def train(run: TrainingRun) -> Trained:
     predicted = predicted | predict_from_text(run.context.inference, bank.language, unread)
     starts = starts_of(items, bank.language, predicted)
     in_use = build_scale(items, starts, version, active)
-    settings = _settings(options, active, counts_guessing=in_use.rank_anchored and bool(starts.chance.any()))
+    typical = np.array([item.sense != "atypical" for item in items], dtype=bool)
+    gives_sizes = in_use.rank_anchored or items_for_size(in_use.ranks, typical).any()
+    counts_guessing = bool(gives_sizes and starts.chance.any())
+    # A bank that got its ranks late must not inherit a model without guessing.
+    outgrown = counts_guessing and not in_use.rank_anchored and not in_use.items.guessing.any()
+    settings = _settings(options, None if outgrown else active, counts_guessing=counts_guessing)
     if in_use.rank_anchored and len(answers):
         answers = without_blank_sittings(answers, in_use.items, Population(in_use.prior_mean, in_use.prior_sd))
     fit = partial(

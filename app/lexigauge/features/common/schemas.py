@@ -13,11 +13,11 @@ MAX_KEYS = 1000
 MAX_NESTING = 16
 TOO_DEEP = f"JSON may be nested at most {MAX_NESTING} levels deep"
 
+_LANGUAGE_TAG = r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$"
+
 Id = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_ID_LENGTH)]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
-Language = Annotated[
-    str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$", max_length=35)
-]
+Language = Annotated[str, StringConstraints(to_lower=True, pattern=_LANGUAGE_TAG, max_length=35)]
 """A BCP 47 tag such as `en` or `pt-BR`, in lower case."""
 
 
@@ -84,4 +84,6 @@ def describe(fault: Mapping[str, Any]) -> str:
         return "the body must be JSON, sent with `Content-Type: application/json`"
     field = ".".join(str(part) for part in fault["loc"])
     cause = str(fault["msg"]).removeprefix("Value error, ")
+    if _LANGUAGE_TAG in cause:
+        cause = "give a language's code, such as es or pt-BR"
     return (f"{field}: {cause}" if field else cause).encode(errors="replace").decode()

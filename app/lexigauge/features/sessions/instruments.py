@@ -17,14 +17,12 @@ from lexigauge.features.banks.items import current_items
 from lexigauge.features.banks.schemas import Bank, Item
 from lexigauge.features.calibration.scale import BankScale, load_scale
 from lexigauge.features.sessions.schemas import BandMastery, VocabularySize
-from lexigauge.psychometrics.ranks import RankCurve, fit_rank_curve, flattened
+from lexigauge.psychometrics.ranks import RankCurve, fit_rank_curve, flattened, items_for_size
 from lexigauge.psychometrics.scoring import Integers, Mask, ScoringModel
 from lexigauge.psychometrics.selection import NO_ITEM, ItemPool
 from lexigauge.psychometrics.sittings import Answers
 from lexigauge.psychometrics.vocabulary_size import BAND_WIDTH, Size, SizeModel
 
-_MOST_LEMMAS = 100_000
-_ENOUGH_RANKS = 20
 _PROVISIONAL_SHARE = 0.15
 
 
@@ -74,10 +72,12 @@ class Instrument:
     @cached_property
     def rank_curve(self) -> RankCurve | None:
         scale = self.scale
-        ranked = (scale.ranks <= _MOST_LEMMAS) & ~self._atypical & scale.scored
-        if not ranked.any() or ranked.sum() < min(_ENOUGH_RANKS, np.sum(~self._atypical) / 2):
-            return None
+        ranked = items_for_size(scale.ranks, ~self._atypical) & scale.scored
         typical = scale.items[ranked]
+        # Curves that were fitted without guessing take luck for knowledge, and would give sizes that are too large.
+        counts_luck = not scale.rank_anchored and scale.chance[ranked].any() and not typical.guessing.any()
+        if not ranked.any() or counts_luck:
+            return None
         return fit_rank_curve(
             scale.ranks[ranked], typical.discrimination, typical.difficulty, scale.difficulty_se[ranked]
         )

@@ -7,6 +7,7 @@ Exits with 1 unless each is refused within a second, and the cap is shown to bin
 
 import io
 import json
+import re
 import resource
 import sys
 import tempfile
@@ -224,10 +225,11 @@ def main():
 
         # Within every limit, so nothing refuses it; but it needs more memory than the cap leaves.
         within = HEADER + "".join(f"{row:040},{row % 40},1\n" for row in range(4_999_000)).encode()
-        status, reason, *_ = send(api, ANSWERS, CSV, within)
-        failed += [] if status in (None, 500) else ["the cap does not bind"]
+        send(api, ANSWERS, CSV, within)
+        shortage = re.search(r"MemoryError|memory allocation of \d+ bytes failed", api.server.log.read_text())
+        failed += [] if shortage else ["the cap does not bind"]
     print_table(["Input", "Status", "Seconds", "Added MB"], rows)
-    print(f"\nRLIMIT_DATA was {cap // MB:,} MB. An allowed file that needs more: {reason or status}.")
+    print(f"\nRLIMIT_DATA was {cap // MB:,} MB. An allowed file that needs more: {shortage and shortage[0]}.")
     if failed:
         raise SystemExit(f"Failed: {'; '.join(failed)}")
 

@@ -22,16 +22,20 @@ def measure(bench):
     def answers(size):
         matrix = english_answers(bench.random, size // ANSWERS_EACH)
         content = answer_table(matrix, bench.new_id()).write_csv().encode()
-        return SimpleNamespace(matrix=matrix, content=content, file=bench.save(content))
+        return SimpleNamespace(matrix=matrix, content=content, file=bench.save(content), size=size)
 
     def fit(given):
         calibrate(given.matrix, SETTINGS)
 
     def stored(size):
         given = answers(size)
-        banks[size] = given.bank = new_bank(bench, english().write_csv())
+        given.bank = new_bank(bench, english().write_csv())
         api.upload(f"/v1/banks/{given.bank}/responses/import", given.content)
         return given
+
+    def job(given):
+        api.train("calibration", given.bank)
+        banks[given.size] = given.bank
 
     bench.compare(
         "calibrate a file",
@@ -48,7 +52,7 @@ def measure(bench):
         "answers",
         fit,
         stored,
-        http=lambda given: api.train("calibration", given.bank),
+        http=job,
         cli=lambda given: ["jobs", "start", "calibration", "--bank", given.bank, "--wait"],
     )
     with bench.database.write() as connection:

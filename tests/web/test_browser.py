@@ -84,7 +84,7 @@ def take_by_keyboard(page, link, school):
     for number in range(1, 21):
         item = items[page.locator("[name=item]").input_value()]
         options = page.locator(".option span").all_inner_texts()
-        assert page.locator(".sentence mark").inner_text() == item["word"]
+        assert page.locator(".sentence mark").inner_text().lower() == item["word"]  # it may begin the sentence
         if number == 8:
             page.reload()
             expect(page.get_by_role("heading", level=1)).to_have_text(re.compile("Question 8 of 20"))

@@ -1,9 +1,13 @@
 import re
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 import safetensors.torch
 import torch
+import transformers
 
 from lexigauge.kit.errors import InvalidInputError
 from lexigauge.ml.encoders import layer_stack, load_model, load_tokenizer
@@ -36,6 +40,33 @@ def test_weights_that_are_not_the_encoders_are_refused(folder):
     safetensors.torch.save_file(renamed, weights, {"format": "pt"})
     with pytest.raises(InvalidInputError, match="no weights for"):
         load_model(str(folder))
+
+
+@pytest.fixture
+def while_building(monkeypatch):
+    """Hooks that run at the point of a load where transformers has changed the process's state."""
+    hooks, build = [], transformers.BertModel.post_init
+    monkeypatch.setattr(transformers.BertModel, "post_init", lambda model: [*(hook() for hook in hooks), build(model)])
+    return hooks
+
+
+def test_a_load_never_lowers_the_precision_of_other_threads(folder, while_building):
+    seen = []
+    while_building.append(lambda: seen.append(torch.ones(1).dtype))
+    assert load_model(str(folder), dtype=torch.bfloat16).dtype == torch.bfloat16
+    assert seen == [torch.float32]
+
+
+def test_loads_at_once_leave_transformers_as_it_was(folder, while_building):
+    tie_weights, first_is_building = transformers.PreTrainedModel.tie_weights, threading.Event()
+    pauses = iter([0.3, 0.6])  # The second load would start within the first and end after it.
+    while_building.extend([first_is_building.set, lambda: time.sleep(next(pauses))])
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(load_model, str(folder))
+        assert first_is_building.wait(60)
+        load_model(str(folder))
+        first.result()
+    assert transformers.PreTrainedModel.tie_weights is tie_weights
 
 
 @pytest.mark.pretrained

@@ -1,5 +1,6 @@
 """Loading pretrained models safely, and choosing where and how precisely they run."""
 
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,10 @@ import torch
 import transformers
 
 from lexigauge.kit.errors import InvalidInputError
+
+# While it builds a model, transformers replaces process-wide state (torch's default dtype, weight tying and
+# initialisation) and afterwards puts back what it found. Two loads that overlap would leave it replaced for good.
+_LOADING = threading.Lock()
 
 
 def best_device() -> torch.device:
@@ -36,14 +41,16 @@ def load_tokenizer(name: str) -> Any:
     return tokenizer
 
 
-def load_model(name: str, loader: Any = None, **options: Any) -> Any:
-    """Load by Hugging Face name or folder, in float32 unless `dtype` says otherwise, and never from a pickle."""
+def load_model(name: str, loader: Any = None, dtype: torch.dtype = torch.float32, **options: Any) -> Any:
+    """Load by Hugging Face name or folder, never from a pickle. Any thread may call it."""
+    # Built in float32 and then cast: the dtype that is named here is every thread's default until the load ends.
     options = {"dtype": torch.float32, "use_safetensors": True, "output_loading_info": True, **options}
-    model, found = _from_pretrained(loader or transformers.AutoModel, name, **options)
+    with _LOADING:
+        model, found = _from_pretrained(loader or transformers.AutoModel, name, **options)
     # What is missing starts out random, which is right only for a new head.
     if len(found["missing_keys"]) > len(model.state_dict()) / 2:
         raise _refusal(name, f"it has no weights for {min(found['missing_keys'])} and most other layers")
-    return model
+    return model.to(dtype)
 
 
 def name_and_revision(name: str) -> tuple[str, str]:

@@ -20,9 +20,8 @@ from lexigauge.kit.lemmas import ranked_lemmas, word_ranks
 from lexigauge.ml.encoders import best_device
 from lexigauge.ml.word_prior.data import read_complex, read_senses
 from lexigauge.ml.word_prior.fitting import Ratings, fit_prior
-from lexigauge.ml.word_prior.inputs import ENCODER, LAYERS, Inputs, read_forms, read_inputs
+from lexigauge.ml.word_prior.inputs import Inputs, open_reader, read_forms, read_inputs
 from lexigauge.ml.word_prior.prior import shipped_weights_path
-from lexigauge.ml.word_prior.states import StateReader
 from lexigauge.ml.word_prior.weights import PriorWeights
 from lexigauge.psychometrics.ranks import RankCurve, difficulty_from_rank
 
@@ -118,7 +117,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rebuild", action="store_true")
     rebuild = parser.parse_args().rebuild
-    folder, reader = datasets() / "vocabulary", StateReader(ENCODER, LAYERS, best_device())
+    folder, reader = datasets() / "vocabulary", open_reader(best_device())
     train, trial, test = (
         read_complex(folder / f"complex/lcp_single_{part}.tsv") for part in ("train", "trial", "test")
     )

@@ -11,25 +11,14 @@ from lexigauge.ml.word_prior.data import read_complex
 from lexigauge.ml.word_prior.fitting import Ratings, fit_prior
 from lexigauge.ml.word_prior.inputs import LAYERS, Inputs, read_inputs
 from lexigauge.ml.word_prior.prior import WordPrior
-from lexigauge.ml.word_prior.states import StateReader
 from lexigauge.ml.word_prior.weights import PriorWeights
 from lexigauge.psychometrics.ranks import RankCurve, difficulty_from_rank
-from tests.support.tiny_models import save_tiny_encoder
 
 CPU = torch.device("cpu")
 
 
 def targets_of(sentence):
     return [Target(word.text, sentence, word.start, word.end) for word in split_words(sentence, "en")]
-
-
-def test_a_words_state_depends_on_its_sentence_but_not_on_its_batch(tmp_path):
-    short, long = "the cat sat", "a dog saw the cat " * 200
-    reader = StateReader(save_tiny_encoder(tmp_path, [short, long]), (1, 2), CPU)
-    cat = targets_of(short)[1]
-    together = reader.read([*targets_of(long)[:40], cat])
-    assert together[-1] == pytest.approx(reader.read([cat])[0], abs=0.05)
-    assert np.abs(together[-1] - together[4]).max() > 0.2
 
 
 def test_fitting_finds_a_planted_word_effect_and_sense_effect(tmp_path):

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 
 
 def by_length(lengths: Sequence[int], most_tokens: int) -> Iterator[list[int]]:
@@ -13,6 +15,12 @@ def by_length(lengths: Sequence[int], most_tokens: int) -> Iterator[list[int]]:
         size = max(1, most_tokens // lengths[order[first]])
         yield order[first : first + size]
         first += size
+
+
+def shuffled(lengths: NDArray[np.intp], size: int, random: np.random.Generator) -> list[NDArray[np.intp]]:
+    """An epoch's batches of rows. Those of about the same length go together; the jitter still mixes them."""
+    order = np.argsort(lengths * random.uniform(0.85, 1.15, len(lengths)))
+    return [order[first : first + size] for first in random.permutation(np.arange(0, len(order), size))]
 
 
 def padded(sequences: Sequence[Sequence[int]], pad_id: int, device: torch.device) -> dict[str, torch.Tensor]:

@@ -11,7 +11,6 @@ from lexigauge.kit.lemmas import ranked_lemmas
 from lexigauge.ml.learner_tokens import recipes, shared
 from lexigauge.ml.learner_tokens.answers import Answers, Target, validation_rows
 from lexigauge.ml.learner_tokens.paper import Classifier
-from lexigauge.ml.learner_tokens.reader import Reader
 from lexigauge.ml.learner_tokens.settings import Settings
 from lexigauge.ml.training import Checkpoints
 from tests.support.simulated_words import simulate_words
@@ -102,15 +101,6 @@ def test_the_paper_input_is_a_learner_token_and_a_marked_word(encoder):
     assert tokens == ["[USR3]", "the", "saw", "[TGT]", "the", "[/TGT]", "today"]
     [text] = classifier.marked([Target.locate("saw", "[USR1] [TGT] saw")])
     assert sum(token >= classifier.first_added for token in text) == 2
-
-
-def test_a_sentence_is_encoded_once_for_all_its_words(encoder):
-    reader, passes = Reader(encoder, CPU), []
-    reader._model.register_forward_hook(lambda *_: passes.append(1))
-    words = [Target.locate(word, "We saw the today") for word in ("We", "saw", "today")]
-    together = reader.word_states(words)
-    assert (reader.word_states(words[1:2]) == together[1]).all()
-    assert (len(passes), len(np.unique(together, axis=0))) == (1, 3)
 
 
 def test_training_is_seeded_and_resumes_after_a_kill(encoder, tmp_path):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +14,14 @@ from torch import nn
 
 from lexigauge.kit.errors import TooLargeError
 from lexigauge.kit.progress import Progress, no_progress, part_of
-from lexigauge.ml.batching import padded
+from lexigauge.ml.batching import padded, shuffled
 from lexigauge.ml.encoders import autocast, fast_dtype, load_model, load_tokenizer, longest_input, require_encoder
 from lexigauge.ml.learner_tokens.answers import Answers, Floats, Rows, Target
 from lexigauge.ml.learner_tokens.fold_in import LearnerSpace
 from lexigauge.ml.learner_tokens.network import Network, Run, Saved, answer_loss
-from lexigauge.ml.learner_tokens.reader import CONTEXT_TOKENS, tokens_of
 from lexigauge.ml.learner_tokens.settings import Settings
 from lexigauge.ml.training import Checkpoints, Schedule, fine_tune
+from lexigauge.ml.word_states import CONTEXT_TOKENS, tokens_of
 
 BATCH = 32
 _MARKS = ["[TGT]", "[/TGT]"]
@@ -60,7 +61,8 @@ class Classifier(nn.Module):
     def marked(self, targets: Sequence[Target]) -> list[list[int]]:
         """Each target's tokens with the word marked; of a long sentence, the part around the word."""
         room = longest_input(self.tokenizer, self.model.config, CONTEXT_TOKENS) - 5
-        tokens = {sentence: tokens_of(sentence, self.tokenizer) for sentence in {t.sentence for t in targets}}
+        sentences = list({target.sentence for target in targets})
+        tokens = dict(zip(sentences, tokens_of(sentences, self.tokenizer), strict=True))
         texts = []
         for target in targets:
             ids, spans = tokens[target.sentence]
@@ -175,7 +177,7 @@ def train(
 
     history = fine_tune(
         classifier,
-        lambda random: _batches(lengths, random),
+        partial(shuffled, lengths, BATCH),
         loss,
         validate,
         schedule,
@@ -186,12 +188,6 @@ def train(
     return Run(
         network, vectors(), network.terms(answers.targets, part_of(progress, 0.9, 1)), validation_logits(), history
     )
-
-
-def _batches(lengths: Rows, random: np.random.Generator) -> list[Rows]:
-    """Texts of about the same length go together, which saves padding; the jitter still mixes sentences."""
-    order = np.argsort(lengths * random.uniform(0.85, 1.15, len(lengths)))
-    return [order[first : first + BATCH] for first in random.permutation(np.arange(0, len(order), BATCH))]
 
 
 def _ability_line(vectors: Floats, answers: Answers) -> LearnerSpace:

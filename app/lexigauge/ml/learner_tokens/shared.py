@@ -6,7 +6,7 @@ however many words and learners are asked about.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -19,11 +19,13 @@ from lexigauge.ml.learner_tokens.fold_in import LearnerSpace, coordinates, pair_
 from lexigauge.ml.learner_tokens.head import WIDTH, epochs_to_repeat, fit_head
 from lexigauge.ml.learner_tokens.memory import WordMemory, memorise
 from lexigauge.ml.learner_tokens.network import Network, Run, Saved
-from lexigauge.ml.learner_tokens.reader import Reader, shared_reader
 from lexigauge.ml.learner_tokens.settings import Settings
 from lexigauge.ml.learner_tokens.word_features import frequency_features
 from lexigauge.ml.training import Checkpoints
+from lexigauge.ml.word_states import WordReader
 
+# Middle layers say most about how hard a word is; those above are tuned to the encoder's own task.
+_DEPTHS = (1 / 2, 2 / 3)
 # The network is fitted to a sample of a larger bank; everyone else is folded in.
 _MOST_LEARNERS = 10_000
 _MOST_ANSWERS = 1_000_000
@@ -33,7 +35,7 @@ _MOST_ANSWERS = 1_000_000
 class SharedNetwork(Network):
     settings: Settings
     space: LearnerSpace
-    reader: Reader
+    reader: WordReader
     weights: Floats
     """From a target's `_inputs` to its terms."""
     memory: WordMemory
@@ -54,9 +56,17 @@ class SharedNetwork(Network):
         keep_encoder(self.settings.encoder, folder)
 
 
+def open_reader(name: str, device: torch.device) -> WordReader:
+    return WordReader(name, lambda depth: [max(1, round(depth * share)) for share in _DEPTHS], device)
+
+
+_common_reader = lru_cache(maxsize=3)(open_reader)
+"""Banks and versions that name the same encoder share its weights and its cache of sentences."""
+
+
 def load(saved: Saved, device: torch.device) -> SharedNetwork:
     encoder = kept_encoder(saved.settings.encoder, saved.folder)
-    reader = Reader(encoder, device) if Path(encoder).is_dir() else shared_reader(encoder, device)
+    reader = open_reader(encoder, device) if Path(encoder).is_dir() else _common_reader(encoder, device)
     memory = WordMemory(saved.arrays["keys"], saved.arrays["corrections"])
     return SharedNetwork(saved.settings, saved.space, reader, saved.arrays["weights"], memory)
 
@@ -70,7 +80,7 @@ def train(
     checkpoints: Checkpoints | None,
 ) -> Run:
     """Validate on the held-out sentences; then fit again on them all, for as long as proved best."""
-    reader = Reader(settings.encoder, device)
+    reader = open_reader(settings.encoder, device)
     words, states = _inputs(reader, answers.targets, settings.language, part_of(progress, 0, 0.4))
     sample = _sample(answers, settings.seed)
     training, validation = answers[~held_out], answers[held_out]
@@ -96,7 +106,7 @@ def train(
 
 
 def _inputs(
-    reader: Reader, targets: Sequence[Target], language: str, progress: Progress = no_progress
+    reader: WordReader, targets: Sequence[Target], language: str, progress: Progress = no_progress
 ) -> tuple[Floats, Floats]:
     return frequency_features([target.word for target in targets], language), reader.word_states(targets, progress)
 

@@ -1,6 +1,7 @@
 """Fine-tuning any encoder, an NLI model included, to tell true statements from false ones."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from lexigauge.kit.errors import InvalidInputError
 from lexigauge.kit.progress import Progress
+from lexigauge.ml.batching import shuffled
 from lexigauge.ml.encoders import (
     autocast,
     fast_dtype,
@@ -24,7 +26,6 @@ from lexigauge.ml.passages.judge import support
 from lexigauge.ml.passages.nli import Entailment, encode, label_columns
 from lexigauge.ml.training import Checkpoints, Schedule, fine_tune
 
-_BATCHES_SORTED_TOGETHER = 8
 _SCORED_AT_ONCE = 32
 
 
@@ -71,7 +72,7 @@ class Classifier:
             margin = logits[:, entailed] - logits[:, contradicted]
             return torch.nn.functional.binary_cross_entropy_with_logits(margin, truth[rows])
 
-        fine_tune(model, lambda chance: _deal(lengths, batch_size, chance), loss, None, schedule, progress, checkpoints)
+        fine_tune(model, partial(shuffled, lengths, batch_size), loss, None, schedule, progress, checkpoints)
 
     def support(self, examples: Sequence[Example], progress: Progress) -> list[float]:
         scores: list[float] = []
@@ -100,10 +101,3 @@ class Classifier:
         stack[max(0, len(stack) - trained_layers) :].requires_grad_(True)
         if getattr(body, "pooler", None) is not None:
             body.pooler.requires_grad_(True)
-
-
-def _deal(lengths: NDArray[np.intp], size: int, chance: np.random.Generator) -> list[NDArray[np.intp]]:
-    """Random batches of similar length, to waste little on padding."""
-    order, pool = chance.permutation(len(lengths)), size * _BATCHES_SORTED_TOGETHER
-    order = order[np.lexsort((lengths[order], np.arange(len(order)) // pool))]
-    return [order[start : start + size] for start in chance.permutation(np.arange(0, len(order), size))]

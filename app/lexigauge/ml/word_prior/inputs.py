@@ -6,18 +6,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from lexigauge.kit.frequency import zipf
 from lexigauge.kit.lemmas import word_ranks
 from lexigauge.kit.words import WordInSentence
-from lexigauge.ml.word_prior.states import StateReader
+from lexigauge.ml.learner_tokens.answers import Target
+from lexigauge.ml.word_states import WordReader
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 LAYERS = (2, 4, 5)
 
 Floats = NDArray[np.float32]
 
+_CACHE_BYTES = 48 * 2**20
 # Frequency does not act in a straight line, so it enters with a bend at each of these.
 _ZIPF_BENDS = (2, 3, 4, 5)
 _LOG_RANK_BENDS = (6, 7, 8, 9, 10)
@@ -38,18 +41,23 @@ class Inputs:
         return Inputs(self.ranks[kept], self.surface[kept], self.alone[kept], form, self.in_context[rows])
 
 
-def read_inputs(reader: StateReader, targets: Sequence[WordInSentence]) -> Inputs:
+def open_reader(device: torch.device) -> WordReader:
+    return WordReader(ENCODER, lambda _: LAYERS, device, _CACHE_BYTES)
+
+
+def read_inputs(reader: WordReader, targets: Sequence[WordInSentence]) -> Inputs:
     index: dict[str, int] = {}
     form = np.array([index.setdefault(_form(target), len(index)) for target in targets], dtype=np.intp)
     ranks, surface, alone = read_forms(reader, list(index))
-    return Inputs(ranks, surface, alone, form, reader.read(targets).reshape(len(targets), -1))
+    # Most of a new text's words were in the last ones, so the cache is left to them.
+    return Inputs(ranks, surface, alone, form, reader.word_states(targets, remember=False))
 
 
-def read_forms(reader: StateReader, forms: Sequence[str]) -> tuple[NDArray[np.float64], Floats, Floats]:
+def read_forms(reader: WordReader, forms: Sequence[str]) -> tuple[NDArray[np.float64], Floats, Floats]:
     """Ranks, surface features and states of words with no sentence."""
     ranks = word_ranks(forms, "en")
     surface = np.array([_surface(form, rank) for form, rank in zip(forms, ranks, strict=True)], dtype=np.float32)
-    return ranks, surface, reader.read_alone(forms).reshape(len(forms), -1)
+    return ranks, surface, reader.word_states([Target(form, form, 0, len(form)) for form in forms])
 
 
 def _form(target: WordInSentence) -> str:

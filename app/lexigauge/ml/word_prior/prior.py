@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from lexigauge.kit.resources import shipped_folder
 from lexigauge.kit.words import WordInSentence
-from lexigauge.ml.word_prior.inputs import ENCODER, LAYERS, read_inputs
-from lexigauge.ml.word_prior.states import StateReader
+from lexigauge.ml.word_prior.inputs import open_reader, read_inputs
 from lexigauge.ml.word_prior.weights import PriorWeights
+from lexigauge.ml.word_states import WordReader
 
 _TARGETS_AT_ONCE = 25_000
 
@@ -23,12 +23,12 @@ def shipped_weights_path() -> Path:
 
 @dataclass(frozen=True)
 class WordPrior:
-    reader: StateReader
+    reader: WordReader
     weights: PriorWeights
 
     @classmethod
     def load(cls, device: torch.device) -> "WordPrior":
-        return cls(StateReader(ENCODER, LAYERS, device), PriorWeights.load(shipped_weights_path()))
+        return cls(open_reader(device), PriorWeights.load(shipped_weights_path()))
 
     def difficulty(self, targets: Sequence[WordInSentence]) -> NDArray[np.float64]:
         """Of each word in the sense that its sentence gives it, on the scale of `psychometrics.ranks`."""

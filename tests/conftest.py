@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
@@ -17,6 +18,16 @@ settings.load_profile("seeded")
 # A developer's own installation must be out of the tests' reach.
 for name in [name for name in os.environ if name.startswith("LEXIGAUGE_") and name != "LEXIGAUGE_DATASETS"]:
     del os.environ[name]
+
+
+_default_rng = np.random.default_rng
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup():
+    """Live sessions choose items with fresh entropy. In this process they draw the same numbers in every run."""
+    seeds = np.random.SeedSequence(0)
+    np.random.default_rng = lambda seed=None: _default_rng(seeds.spawn(1)[0] if seed is None else seed)
 
 
 def pytest_generate_tests(metafunc):

@@ -1,12 +1,14 @@
 """Model files at an fsspec URL: written once, and checked against their checksums whenever they are read."""
 
 import hashlib
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import fsspec
+from fsspec.implementations.local import LocalFileSystem
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from lexigauge.kit.errors import UnavailableError
@@ -30,6 +32,10 @@ class ModelFiles:
             checksums[name] = _checksum(file)
             with _explained(), file.open("rb") as source, fsspec.open(f"{self._url}/{path}/{name}", "wb") as target:
                 shutil.copyfileobj(source, target)
+        with _explained():
+            filesystem, root = fsspec.url_to_fs(self._url)
+            if isinstance(filesystem, LocalFileSystem):
+                _flush(Path(root), [Path(path, name) for name in checksums])
         return {"path": path, "checksums": checksums}
 
     def fetch(self, stored: StoredFolder, folder: Path) -> None:
@@ -59,6 +65,16 @@ def _explained() -> Iterator[None]:
     except Exception as error:  # each store has errors of its own, and fsspec gives them no common base
         cause = getattr(error, "strerror", None) or error
         raise UnavailableError(f"the store of model files cannot be used now ({cause})") from error
+
+
+def _flush(root: Path, files: list[Path]) -> None:
+    """The database is about to refer to these, so they and the folders that name them must outlast a power cut."""
+    for place in {*files, *(folder for file in files for folder in file.parents)}:
+        descriptor = os.open(root / place, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _checksum(file: Path) -> str:

@@ -1,5 +1,7 @@
 import sqlite3
+import subprocess
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -14,6 +16,7 @@ from lexigauge.db.tables.learners import learners
 from lexigauge.kit.errors import DatabaseUnavailableError
 from lexigauge.kit.progress import no_progress
 from lexigauge.kit.settings import Settings
+from tests.support.postgres import free_port
 from tests.support.processes import environment, run
 
 
@@ -47,11 +50,31 @@ def test_a_damaged_file_is_named_as_the_cause(tmp_path):
         migrate(Database(f"sqlite:///{tmp_path}/bad.db"))
 
 
-def test_erased_text_is_gone_from_the_file(api):
+def test_erased_text_is_gone_from_the_files_and_a_long_read_stalls_no_writer(api):
+    def stored():
+        # In another process, since closing a file in this one would drop SQLite's locks on it.
+        return subprocess.check_output(["cat", *api.context.settings.home.glob("lexigauge.db*")])
+
     api.post("/v1/learners", {"id": "ana", "groups": {str(n): "a private note " * 13 for n in range(50)}})
-    api.delete("/v1/learners/ana")
-    api.database.close()
-    assert b"private note" not in (api.context.settings.home / "lexigauge.db").read_bytes()
+    with ThreadPoolExecutor() as pool, api.database.read() as reading:
+        reading.execute(sa.select(learners)).all()
+        erasure = pool.submit(api.delete, "/v1/learners/ana")
+        while api.request("GET", "/v1/learners/ana").is_success:
+            time.sleep(0.01)
+        api.post("/v1/learners", {"id": "ben"})
+        assert not erasure.done()
+        assert b"private note" in stored()
+    erasure.result()
+    assert b"private note" not in stored()
+
+
+def test_only_the_log_says_where_an_unreachable_database_is(api, caplog):
+    port = str(free_port())
+    api.context.database = Database(f"postgresql://someone@127.0.0.1:{port}/lexigauge")
+    detail = api.get("/readyz", expect=503)["detail"]
+    assert "cannot be reached" in detail
+    assert port not in detail
+    assert port in caplog.text
 
 
 @pytest.mark.parametrize("backend", ["postgresql"])

@@ -5,19 +5,21 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 
-from lexigauge.kit.errors import ConflictError, DatabaseUnavailableError, InvalidInputError
+from lexigauge.kit.errors import ConflictError, DatabaseUnavailableError, DatabaseUnreachableError, InvalidInputError
 
 WAIT_SECONDS = 30
 POOL_SIZE = 10
 SILENT_SECONDS = 120
 """After so long PostgreSQL ends a writer's transaction; it would keep a vanished machine's locks for hours."""
 _SCHEMA_LOCK = 0x1E816A06E
+_ERASING = "erasing"
+_LOG_WAIT_SECONDS = 0.05
 
 
 class Database:
@@ -48,8 +50,12 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[sa.Connection]:
         """Commits when the block ends. Keep it short: on SQLite every other writer waits for it."""
-        with self._explained(), self._write_turn, self._writer.begin() as connection:
-            yield connection
+        with self._explained():
+            with self._write_turn, self._writer.begin() as connection:
+                yield connection
+                erased = connection.get_execution_options().get(_ERASING)
+            if erased and self.is_sqlite:
+                self._empty_log()
 
     @contextmanager
     def change_schema(self) -> Iterator[sa.Connection]:
@@ -75,6 +81,14 @@ class Database:
         self._reader.dispose()
         self._writer.dispose()
 
+    def _empty_log(self) -> None:
+        """SQLite's log keeps old copies of pages. Each try is short, since it holds up writers until readers leave."""
+        deadline = time.monotonic() + WAIT_SECONDS
+        # The commit stands whatever happens here, and later ones overwrite the log.
+        with suppress(sqlite3.Error), closing(sqlite3.connect(str(self.url.database), _LOG_WAIT_SECONDS)) as emptier:
+            while emptier.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] and time.monotonic() < deadline:
+                time.sleep(5 * _LOG_WAIT_SECONDS)
+
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
@@ -88,7 +102,14 @@ class Database:
             if type(error) not in (sa.exc.OperationalError, sa.exc.InternalError, sa.exc.DatabaseError):
                 raise
             cause = str(error.orig).splitlines()[0]
-            raise DatabaseUnavailableError(f"the database cannot be used now ({cause})") from error
+            names_server = not self.is_sqlite and getattr(error.orig, "sqlstate", None) is None
+            fault = DatabaseUnreachableError if names_server else DatabaseUnavailableError
+            raise fault(f"the database cannot be used now ({cause})") from error
+
+
+def leave_no_trace(connection: sa.Connection) -> None:
+    """Once this transaction commits, what it deleted is gone from SQLite's files too."""
+    connection.execution_options(**{_ERASING: True})
 
 
 def _parse(text: str) -> sa.URL:

@@ -43,3 +43,7 @@ class UnavailableError(LexigaugeError):
 
 class DatabaseUnavailableError(UnavailableError):
     """The database is down, full or too busy."""
+
+
+class DatabaseUnreachableError(DatabaseUnavailableError):
+    """No connection could be made or kept. The message may name a host and a role, so it is for the operator."""

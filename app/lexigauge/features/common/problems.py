@@ -1,6 +1,7 @@
 """Errors as RFC 9457 problem documents: the one place where they meet HTTP status codes."""
 
 import errno
+import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 
@@ -29,6 +30,8 @@ _STATUS: dict[type, int] = {
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "10"}, 503: {"Retry-After": "2"}}
 _MOST_FAULTS_NAMED = 5
 
+log = logging.getLogger(__name__)
+
 
 class Problem(BaseModel):
     type: str = "about:blank"
@@ -38,7 +41,10 @@ class Problem(BaseModel):
 
 
 def problem_of(error: Exception) -> Problem:
-    if isinstance(error, errors.LexigaugeError):
+    if isinstance(error, errors.DatabaseUnreachableError):
+        log.warning("%s", error)
+        status, detail = 503, "the database cannot be reached now; try again shortly (the log has the cause)"
+    elif isinstance(error, errors.LexigaugeError):
         status, detail = next((_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS), 400), str(error)
     elif isinstance(error, RequestValidationError):
         status, detail = 422, "; ".join(describe(fault) for fault in error.errors()[:_MOST_FAULTS_NAMED])

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import sqlalchemy as sa
 
+from lexigauge.db.database import leave_no_trace
 from lexigauge.db.statements import among, upsert
 from lexigauge.db.tables.banks import banks
 from lexigauge.db.tables.learners import class_members, classes, learners
@@ -88,4 +89,5 @@ def erase_learner(connection: sa.Connection, caller: Caller, learner_id: str) ->
     connection.execute(imports.delete().where(naming_them, imports.c.staging_at.is_not(None)))
     connection.execute(sittings.delete().where(staged))
     connection.execute(learners.delete().where(learners.c.pk == learner.pk))
+    leave_no_trace(connection)
     audit.record(connection, caller, "learner.erase")

@@ -27,6 +27,20 @@ def test_a_folder_without_its_tokenizer_is_refused(folder):
         load_tokenizer(str(folder))
 
 
+def test_a_sentencepiece_vocabulary_does_not_find_special_tokens_in_text(tmp_path):
+    special = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+    pieces = [(piece, 0.0) for piece in special] + [(piece, -5.0) for piece in ["▁a", *"▁<>/adkmnpsu"]]
+    plain = transformers.XLMRobertaTokenizer(vocab=pieces)
+    plain.save_pretrained(tmp_path / "first")
+    load_tokenizer(str(tmp_path / "first")).save_pretrained(tmp_path / "copy")
+    for name in ("first", "copy"):
+        tokenizer = load_tokenizer(str(tmp_path / name))
+        found = tokenizer.tokenize("a<pad> </s><s> <mask><unk>")
+        assert "".join(found) == "▁a<pad>▁</s><s>▁<mask><unk>"
+        assert set(found).isdisjoint(special)
+        assert tokenizer("a < a pad>", "a") == plain("a < a pad>", "a")
+
+
 def test_weights_that_were_cut_short_are_refused(folder):
     weights = folder / "model.safetensors"
     weights.write_bytes(weights.read_bytes()[:5000])

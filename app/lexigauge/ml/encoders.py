@@ -1,9 +1,11 @@
 """Loading pretrained models safely, and choosing where and how precisely they run."""
 
+import re
 import threading
 from pathlib import Path
 from typing import Any
 
+import tokenizers
 import torch
 import transformers
 
@@ -38,6 +40,8 @@ def load_tokenizer(name: str) -> Any:
     # Without its files transformers builds an empty tokenizer, to which every word is the same unknown one.
     if len(tokenizer) <= len(tokenizer.all_special_ids) + 2:
         raise _refusal(name, "its tokenizer has no vocabulary")
+    if tokenizer.is_fast and isinstance(tokenizer.backend_tokenizer.model, tokenizers.models.Unigram):
+        _cut_special_names(tokenizer.backend_tokenizer, tokenizer.all_special_tokens)
     return tokenizer
 
 
@@ -78,6 +82,13 @@ def layer_stack(model: Any) -> torch.nn.ModuleList | None:
     depth = model.config.num_hidden_layers
     lists = (part for part in model.base_model.modules() if isinstance(part, torch.nn.ModuleList))
     return next((layers for layers in lists if len(layers) == depth), None)
+
+
+def _cut_special_names(backend: Any, names: list[str]) -> None:
+    """A SentencePiece vocabulary lists "<pad>" as a piece like any other. No piece can span a cut after its "<"."""
+    starts = tokenizers.Regex("|".join(f"{re.escape(name[0])}(?={re.escape(name[1:])})" for name in names))
+    steps = [backend.pre_tokenizer, tokenizers.pre_tokenizers.Split(starts, "merged_with_previous")]
+    backend.pre_tokenizer = tokenizers.pre_tokenizers.Sequence([step for step in steps if step is not None])
 
 
 def _from_pretrained(loader: Any, name: str, **options: Any) -> Any:

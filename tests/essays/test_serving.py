@@ -4,6 +4,7 @@ import unicodedata
 import numpy as np
 import pytest
 
+from lexigauge.features.registry.promotion import FEWEST_UNITS
 from lexigauge.ml.essay_order.corpus import Essay
 from lexigauge.ml.essay_order.description import shipped_models
 from tests.essays import writers
@@ -116,6 +117,19 @@ def test_too_little_unseen_data_leaves_the_shipped_model_in_place(api, encoder):
     writers.upload(api, writers.dated_essays(4), language="es")
     version = api.get(f"/v1/models/{api.train('essay_order', encoder=encoder)['version']}")
     assert not version["active"]
+
+
+def test_a_version_is_stored_though_the_model_in_use_cannot_be_loaded(api, encoder, tmp_path, monkeypatch):
+    shipped = shutil.copytree(shipped_models()["es"], tmp_path / "shipped")
+    (shipped / "encoder").mkdir()  # read as a kept encoder whose files are gone
+    monkeypatch.setattr("lexigauge.features.essays.tasks.shipped_models", lambda: {"es": shipped})
+    writers.upload(api, writers.dated_essays(60), language="es")
+    version = api.get(f"/v1/models/{api.train('essay_order', encoder=encoder)['version']}")
+    assert version["metrics"]["held_out_learners"] >= FEWEST_UNITS  # so a comparison was tried
+    assert not version["active"]
+
+    api.post(f"/v1/models/{version['id']}/promote")
+    assert order(api, LATE, EARLY, language="es")["order"] == [1, 0]
 
 
 def test_a_version_outlasts_the_folder_of_its_encoder(api, encoder, tmp_path):

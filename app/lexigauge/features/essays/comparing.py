@@ -24,9 +24,9 @@ def order_essays(context: Context, request: OrderRequest) -> EssayOrder:
         scorer = find_scorer(connection, language)
     if scorer is None:
         raise InvalidInputError(
-            f'language: there is no essay model for "{language}"; to train one, store dated or levelled essays with '
-            f'POST /v1/essays/import, then send POST /v1/jobs {{"kind": "essay_order", "options": '
-            f'{{"language": "{language}"}}}}'
+            f'language: there is no essay model for "{language}"; to train one, store dated or levelled essays '
+            "(under Essays in the pages, or POST /v1/essays/import), then start an essay-order job (in the pages, or "
+            f'POST /v1/jobs {{"kind": "essay_order", "options": {{"language": "{language}"}}}})'
         )
     scores = np.array(scorer.scores(context.inference, texts))
     # Ties go by the text, so that not even they depend on the order of the request.

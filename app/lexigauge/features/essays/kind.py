@@ -41,7 +41,9 @@ def _language(connection: sa.Connection, options: EssayOrderOptions) -> str:
         return options.language
     stored = stored_languages(connection)
     if not stored:
-        raise InvalidInputError("no essays are stored; import some with POST /v1/essays/import before training")
+        raise InvalidInputError(
+            "no essays are stored; import some first (under Essays in the pages, or POST /v1/essays/import)"
+        )
     if len(stored) > 1:
         raise InvalidInputError(f"options: language: essays are stored in {', '.join(stored)}; name one")
     return stored[0]

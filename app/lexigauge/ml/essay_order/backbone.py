@@ -8,7 +8,15 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from lexigauge.kit.errors import InvalidInputError
-from lexigauge.ml.encoders import layer_stack, load_model, load_tokenizer, longest_input, require_encoder
+from lexigauge.ml.encoders import (
+    best_device,
+    fast_dtype,
+    layer_stack,
+    load_model,
+    load_tokenizer,
+    longest_input,
+    require_encoder,
+)
 from lexigauge.ml.essay_order.corpus import tidy
 
 _WINDOWS_AT_ONCE = 8
@@ -18,7 +26,7 @@ class Backbone(torch.nn.Module):
     def __init__(self, name: str, layers: int | None = None, dtype: torch.dtype = torch.float32) -> None:
         super().__init__()
         self.tokenizer = load_tokenizer(name)
-        self.encoder = load_model(name, dtype=dtype)
+        self.encoder = load_model(name, dtype=dtype, attn_implementation=_fastest_attention())
         config = self.encoder.config
         require_encoder(name, self.tokenizer, config)
         if not (stack := layer_stack(self.encoder)):
@@ -72,6 +80,12 @@ class Backbone(torch.nn.Module):
             ids += [*segment, self.tokenizer.sep_token_id]
             numbers += [number] * len(segment) + [0]
         return torch.tensor([ids, numbers, [1] * len(ids)]).T
+
+
+def _fastest_attention() -> str | None:
+    """The CPU's fused attention makes no use of bfloat16, so at an essay's length plain products are twice as fast."""
+    device = best_device()
+    return "eager" if device.type == "cpu" and fast_dtype(device) == torch.bfloat16 else None
 
 
 def trained_weights(module: torch.nn.Module) -> dict[str, torch.Tensor]:

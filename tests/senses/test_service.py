@@ -1,5 +1,6 @@
 import pytest
 
+from lexigauge.features.senses import service
 from tests.senses.simulated import simulate_study
 from tests.support.tiny_models import save_tiny_encoder
 
@@ -35,6 +36,23 @@ def test_the_analysis_gives_points_and_tests(api):
     assert analysis["difficulty"]["p_value"] < 0.01
     assert analysis["held_out"] is None
     api.as_role("tutor").get("/v1/banks/b/senses", expect=403)
+
+
+@pytest.mark.storage
+def test_a_large_bank_is_fitted_again_only_when_its_answers_have_really_changed(api, monkeypatch):
+    def analyse():
+        return api.get("/v1/banks/b/senses")["pairs"][0]["typical"]["answers"]
+
+    monkeypatch.setattr(service, "KEPT_ABOVE_ANSWERS", 1_000)
+    import_study(api, simulate_study(planted=True, seed=0, learners=305, typical=12))
+    assert analyse() == 305
+    api.delete("/v1/learners/l0")
+    assert analyse() == 305
+    api.upload("/v1/banks/b/responses/import", "learner,item,correct\nnew,i0,1\nnewer,i0,0")
+    assert analyse() == 306
+    for number in range(1, 5):
+        api.delete(f"/v1/learners/l{number}")
+    assert analyse() == 302
 
 
 def test_a_ranked_banks_expectation_of_harder_senses_is_not_reported_as_a_finding(api):

@@ -52,6 +52,41 @@ def test_a_clearly_worse_version_is_stored_but_not_made_active(api, bank, monkey
     assert bank.ask(["s0"])["version"] == 2
 
 
+def test_a_first_version_that_beats_the_prior_says_so(api, bank):
+    bank.answer(range(10), range(90))
+    assert "Made active: it is clearly better" in version_of(api, bank.train())["decision"]
+
+
+def test_a_first_version_that_is_clearly_worse_than_the_prior_gives_only_embedding_ability(api, bank, monkeypatch):
+    def train_badly(*arguments):
+        fitted = real(*arguments)
+        return replace(fitted, validation_logits=-fitted.validation_logits)
+
+    def embedding_ability():
+        return api.get(f"{bank.path}/learners/s0/report")["embedding_ability"]
+
+    real = recipes.train
+    bank.answer(range(10), range(90))
+    monkeypatch.setattr(recipes, "train", train_badly)
+    assert "Not made active: it is clearly worse" in version_of(api, bank.train())["decision"]
+    assert bank.ask(["s0"])["source"] == "prior"
+    assert embedding_ability()["score"] == bank.scores()["s0"]
+
+    monkeypatch.setattr(recipes, "train", real)
+    bank.train()
+    api.post("/v1/models/rollback", {"kind": "knowledge", "scope": "words"})
+    assert embedding_ability() is None
+
+
+def test_the_prior_is_judged_without_the_held_out_answers(api, bank):
+    """Calibrated, the held-out items' own curves would beat any model that reads only their text."""
+    random = np.random.default_rng(0)
+    logits = bank.world.ability[:, None] + random.choice([-3, 3], 90)
+    bank.record((f"s{n}", f"i{item}", logit > random.logistic()) for (n, item), logit in np.ndenumerate(logits))
+    api.train("calibration", "words")
+    assert version_of(api, bank.train())["active"]
+
+
 def test_a_killed_job_resumes_although_answers_came_and_a_learner_left(api, bank, monkeypatch):
     def checkpoints_then_death(folder, save):
         def save_and_die():

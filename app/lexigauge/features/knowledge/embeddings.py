@@ -10,21 +10,22 @@ from lexigauge.db.tables.responses import sittings
 from lexigauge.features.access.caller import Caller
 from lexigauge.features.banks.schemas import Bank
 from lexigauge.features.banks.service import get_bank
+from lexigauge.features.common.paging import PageRequest
 from lexigauge.features.knowledge.evidence import load_words
 from lexigauge.features.knowledge.kind import KIND
 from lexigauge.features.knowledge.model import Model, active_model
 from lexigauge.features.knowledge.schemas import MAX_POINTS, EmbeddingAnalysis, EmbeddingPoint
 from lexigauge.features.knowledge.vectors import load_vectors
 from lexigauge.features.learners.service import reachable_by
-from lexigauge.features.registry.service import get_version
+from lexigauge.features.registry.service import get_version, list_versions
 from lexigauge.features.sessions.abilities import current_abilities
 from lexigauge.features.sessions.instruments import load_instrument
 from lexigauge.kit.errors import NotFoundError
 
 
 def embedding_abilities(connection: sa.Connection, bank: Bank, learner_pks: Sequence[int]) -> dict[int, float]:
-    """Under the active model, from all answers so far. Learners with none are left out, as are all without a model."""
-    model = active_model(connection, bank)
+    """From all answers so far. Learners with none are left out, as are all without a model."""
+    model = _embedding_model(connection, bank)
     return _first_component(connection, model, bank, learner_pks) if model else {}
 
 
@@ -46,9 +47,17 @@ def analyse_embeddings(
     )
 
 
+def _embedding_model(connection: sa.Connection, bank: Bank) -> Model | None:
+    """A version that lost to the prior on unseen words has still placed the learners, which the prior cannot do."""
+    if model := active_model(connection, bank):
+        return model
+    newest = list_versions(connection, PageRequest(limit=1), KIND.name, bank.id).items
+    return Model.of(newest[0]) if newest and newest[0].details.get("lost_to_prior") else None
+
+
 def _choose_model(connection: sa.Connection, bank: Bank, version_id: int | None) -> Model:
     if version_id is None:
-        if model := active_model(connection, bank):
+        if model := _embedding_model(connection, bank):
             return model
         raise NotFoundError(f'the bank "{bank.id}" has no active knowledge model; run a `knowledge` job first')
     version = get_version(connection, version_id)

@@ -1,4 +1,4 @@
-"""Predictions before any `knowledge` job: IRT ability against the difficulty that a word's text suggests."""
+"""Predictions while no model is active: IRT ability against the difficulty that a word's text suggests."""
 
 import threading
 from collections.abc import Sequence

@@ -26,4 +26,10 @@ def _check(connection: sa.Connection, bank: Bank | None, options: KnowledgeOptio
     require_enough_answers(connection, bank)
 
 
-KIND = ModelKind(name="knowledge", tasks="lexigauge.features.knowledge.tasks", options=KnowledgeOptions, check=_check)
+KIND = ModelKind(
+    name="knowledge",
+    tasks="lexigauge.features.knowledge.tasks",
+    options=KnowledgeOptions,
+    check=_check,
+    has_fallback=True,
+)

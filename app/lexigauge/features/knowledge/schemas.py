@@ -34,7 +34,7 @@ class PredictionTable(Output):
         description="Of knowing the word, not of guessing it: a row per learner, a column per target"
     )
     source: Source = Field(
-        description="`model`: learner tokens. `prior`: IRT ability and word difficulty, before any `knowledge` job"
+        description="`model`: learner tokens. `prior`: IRT ability and word difficulty, while no model is active"
     )
     version: int | None = Field(description="Of the model")
 

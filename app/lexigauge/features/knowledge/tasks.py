@@ -5,29 +5,25 @@ from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
-from scipy.special import expit
 
+from lexigauge.features.knowledge.comparing import compare
 from lexigauge.features.knowledge.schemas import Component, WordLoading
 from lexigauge.features.knowledge.training_data import TrainingData, load_training_data
 from lexigauge.features.knowledge.vectors import store_terms, store_vectors
 from lexigauge.features.registry.kinds import ModelSource, Predictor, Trained, TrainingRun
-from lexigauge.features.registry.promotion import Comparison
+from lexigauge.features.registry.promotion import decide
 from lexigauge.features.sessions.abilities import current_abilities
 from lexigauge.features.sessions.instruments import load_instrument
-from lexigauge.kit.errors import InvalidInputError
-from lexigauge.kit.metrics import group_means, log_losses
 from lexigauge.kit.progress import part_of
 from lexigauge.kit.words import unpack_words
 from lexigauge.ml.encoders import best_device
 from lexigauge.ml.learner_tokens import recipes
 from lexigauge.ml.learner_tokens.answers import Floats, Target
-from lexigauge.ml.learner_tokens.network import Network
 from lexigauge.ml.training import Checkpoints
 
 _MOST_STORED_VECTORS = 20_000
 """With the version, whose transaction must stay short. The rest are folded in when they are first asked for."""
 _MOST_CORRELATED = 2_000
-_MOST_COMPARED_ANSWERS = 10_000
 _WORDS_SHOWN = 10
 _RANKED_SLOPE_SD = 0.05
 """Tight, since words that were chosen for their difficulty hide how much of it is due to rank."""
@@ -47,7 +43,8 @@ def train(run: TrainingRun) -> Trained:
     fitted.network.save(run.output)
 
     run.progress(0.92, "comparing with the model in use")
-    comparison = _compare(fitted, run.active, data)
+    comparison = compare(fitted, run.active, data)
+    lost_to_prior = not (run.active.version or decide(comparison, has_rival=True, must_beat=False).promote)
     space = fitted.network.space
     # The paper's tokens are kept as trained, since folding in only approximates them.
     vectors = fitted.vectors if settings.recipe == "paper" else space.fold_in(data.answers, fitted.terms)
@@ -69,6 +66,7 @@ def train(run: TrainingRun) -> Trained:
             "components": _lists(fitted.components),
             "analysis": [component.model_dump() for component in _describe_components(fitted)],
             "keeps_back": bool(data.kept_back.any()),
+            "lost_to_prior": lost_to_prior,
         },
         comparison=comparison,
         write_rows=write_rows,
@@ -92,27 +90,6 @@ def load(source: ModelSource) -> Predictor:
 
 def _targets(payload: Any) -> list[Target]:
     return [Target(*word) for word in unpack_words(payload)]
-
-
-def _compare(fitted: recipes.Fitted, active: ModelSource, data: TrainingData) -> Comparison | None:
-    """Each learner's mean loss on the answers that both versions kept back, with vectors from their other answers."""
-    if not (active.version and active.version.details["keeps_back"] and data.kept_back.any()):
-        return None
-    unseen = data.answers[data.kept_back]
-    unseen = unseen[:: 1 + len(unseen) // _MOST_COMPARED_ANSWERS]
-    learners = np.unique(unseen.learner)
-    unseen = unseen.of_learners(learners)
-    try:
-        rival = recipes.load(active.folder, best_device())
-    except InvalidInputError:  # Its encoder can no longer be had, so anything is better.
-        return None
-
-    def losses(network: Network, vectors: Floats) -> Floats:
-        chance = unseen.chance_correct(expit(network.answer_logits(vectors, unseen)))
-        return group_means(unseen.learner, log_losses(unseen.correct, chance))
-
-    rival_vectors = rival.space.fold_in(fitted.answers.of_learners(learners), rival.terms(data.words.targets))
-    return Comparison(new=losses(fitted.network, fitted.vectors[learners]), active=losses(rival, rival_vectors))
 
 
 def _irt_correlation(run: TrainingRun, data: TrainingData, scores: Floats) -> float | None:

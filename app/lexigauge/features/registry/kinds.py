@@ -42,6 +42,8 @@ class ModelKind:
     """Refuses, before it is queued, a job that cannot succeed."""
     has_shipped: Callable[[str], bool] = lambda scope: False
     """Whether a scope has a shipped default, which a trained version must beat."""
+    has_fallback: bool = False
+    """Whether predictions are served without any version. A first one must not be clearly worse than those."""
     must_beat_active: bool = False
     on_promotion: Callable[[sa.Connection, ModelVersion], None] | None = None
     """Runs in the transaction in which a job or an admin makes a version active."""

@@ -53,9 +53,8 @@ def store_version(
     kind = get_kind(attempt.kind)
     has_active = active_version_id(connection, kind.name, attempt.scope) is not None
     faces_shipped = not has_active and kind.has_shipped(attempt.scope)
-    decision = decide(
-        trained.comparison, has_rival=has_active or faces_shipped, must_beat=faces_shipped or kind.must_beat_active
-    )
+    has_rival = has_active or faces_shipped or kind.has_fallback
+    decision = decide(trained.comparison, has_rival=has_rival, must_beat=faces_shipped or kind.must_beat_active)
     insert = versions.insert().values(
         kind=kind.name,
         scope=attempt.scope,

@@ -33,6 +33,9 @@ class Fitted:
     loadings: dict[Target, Floats]
     """Of the most answered words, on each component."""
     metrics: dict[str, Any]
+    validation: Answers
+    validation_logits: Floats
+    """From weights that had not seen those sentences."""
 
     def probabilities(self, learner: ArrayLike, target: ArrayLike) -> Floats:
         """Of knowing, for pairs of a learner's row and a target's row, answered or not."""
@@ -74,8 +77,9 @@ def train(
         "best_step": run.history.best_step,
         "resumed_from_step": run.history.resumed_from,
     }
+    by_word = dict(zip(words, loadings.T, strict=True))
     return Fitted(
-        run.network, answers, run.vectors, run.terms, components, dict(zip(words, loadings.T, strict=True)), metrics
+        run.network, answers, run.vectors, run.terms, components, by_word, metrics, validation, run.validation_logits
     )
 
 

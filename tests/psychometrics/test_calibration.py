@@ -55,6 +55,18 @@ def test_a_class_of_20_gets_sensible_values(model, seed):
     assert 0.1 < result.items.discrimination.min() <= result.items.discrimination.max() < 4.5
 
 
+@pytest.mark.parametrize("learners", [2, 5, 20, 100])
+def test_rasch_converges_on_two_items(learners):
+    assert all(fit(simulated(learners, 2, seed)[0], "rasch").converged for seed in range(8))
+
+
+@pytest.mark.parametrize("patterns", [[[1, 1], [0, 0]], [[1, 1], [0, 0], [1, 0]]])
+def test_two_items_that_agree_show_a_wide_population_under_rasch(patterns):
+    result = fit(patterns * 20, "rasch")
+    assert result.converged
+    assert 1.5 < result.scale.population.sd < 8
+
+
 @given(
     arrays(float, array_shapes(min_dims=2, max_dims=2, max_side=12), elements=st.sampled_from([0, 1, np.nan])),
     st.sampled_from(MODELS),

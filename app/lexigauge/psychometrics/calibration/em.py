@@ -61,7 +61,7 @@ def fit(
         items = improve_items(posterior, estimate.items, priors) if priors else estimate.items
         seen = posterior.population
         sd = float(np.sqrt(seen.sd**2 + doubt * (assumed.sd**2 - seen.sd**2)))
-        sd = max(sd, priors.least_spread / typical_slope(items)) if priors else sd
+        sd = priors.likeliest_spread(sd, sittings, typical_slope(items)) if priors else sd
         population = Population(seen.mean + doubt * (assumed.mean - seen.mean), sd)
         improved = Estimate(items, population)
         if anchor:
@@ -105,4 +105,8 @@ class _Accelerator:
             return after
         results, changes = (np.diff(series, axis=0) for series in zip(*self._steps, strict=True))
         jump = -np.linalg.lstsq(changes.T, change, rcond=1e-8)[0] @ results
+        if (change + jump) @ change < 0:
+            # Where the steps grow, the point at which they would cancel lies behind, and the fit is leaving it.
+            jump = -jump
+            self._steps.clear()
         return np.asarray(after + jump / max(np.abs(jump).max() / _LONGEST_JUMP, 1))

@@ -18,6 +18,7 @@ GUESSING_SD = 0.5
 
 _USUAL_GUESSING = 0.2
 _LEAST_SPREAD = 0.4
+_RASCH_SPREAD = 2.0
 _SLOPE_SPREAD = 0.45
 _RANKED_SLOPE_SPREAD = 0.3
 # Not infinite: an item that separates the learners perfectly still gets a finite estimate.
@@ -87,6 +88,17 @@ class Priors:
     @property
     def common_slope(self) -> bool:
         return not self.slope_sd.any()
+
+    def likeliest_spread(self, seen: float, sittings: int, slope: float) -> float:
+        """The population's, given that of its posteriors.
+
+        Elsewhere the prior on the typical slope keeps it finite. The Rasch model has none, so there it has a
+        half-normal prior of its own: answers that never contradict each other would drive it to infinity.
+        """
+        if self.typical_slope_sd == 0:
+            scale = _RASCH_SPREAD if self.least_spread else _NO_PRIOR
+            seen *= float(np.sqrt(2 / (1 + np.sqrt(1 + 4 * (seen / scale) ** 2 / sittings))))
+        return max(seen, self.least_spread / slope)
 
     def reversed_for(self, miskeyed: Mask) -> Self:
         """Expect a falling curve of these items, so that the prior does not hide what their answers show."""

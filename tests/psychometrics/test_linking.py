@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from benchmarks import calibration_ranks, calibration_scale
 from benchmarks.vocabulary_size import World
 from lexigauge.psychometrics.calibration import CalibrationSettings, calibrate
+from lexigauge.psychometrics.calibration.priors import Starts
 from lexigauge.psychometrics.ranks import DISCRIMINATION
 from tests.support.simulated_answers import random_items, sparse_answers
 
@@ -50,6 +53,17 @@ def test_a_change_of_model_keeps_the_scale(first, second):
     assert after.abilities.mean() == pytest.approx(before.abilities.mean(), abs=0.04)
     assert after.abilities.std() == pytest.approx(before.abilities.std(), rel=0.05)
     assert after.linked_items == 30
+
+
+def test_a_ranked_bank_keeps_its_scale_while_only_its_unranked_items_have_answers():
+    random = np.random.default_rng(0)
+    truth, starts = random_items(random, 30), replace(Starts.unknown(60), on_rank_line=np.arange(60) >= 30)
+    earlier, later = (
+        replace(sparse_answers(random, random.normal(mean, 1, 400), truth, 30), item_ids=range(60)) for mean in (0, 1)
+    )
+    first = calibrate(earlier, starts=starts)
+    second = calibrate(calibration_scale.joined(earlier, later), starts=starts, reference=first.reference)
+    assert second.abilities[:400].mean() == pytest.approx(first.abilities.mean(), abs=0.1)
 
 
 def test_a_ranked_banks_slope_is_not_flattened_by_sparse_adaptive_answers():

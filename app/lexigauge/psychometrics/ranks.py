@@ -22,11 +22,12 @@ ATYPICAL_SHIFT = 1.5
 ATYPICAL_SCATTER = 1.2
 PRIOR_SD = 1.5
 """Spread of the scoring prior of a ranked bank: wide, since beginners and near-native readers take the same test."""
+ENOUGH_RANKS = 20
+"""So many ranked items give sizes, however many others the bank has."""
 
 _SLOPE_UNCERTAINTY = 0.3
-# A handful of items cannot overturn the assumed curve: it weighs as much as this many.
 _MOST_LEMMAS = 100_000
-_ENOUGH_RANKS = 20
+# A handful of items cannot overturn the assumed curve: it weighs as much as this many.
 _ASSUMED_ITEMS = 3.0
 
 
@@ -65,7 +66,7 @@ class RankCurve:
 def items_for_size(rank: Floats, typical: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """The items that a bank's sizes rest on: none, if too few have a rank (which is NaN for the others)."""
     ranked = (rank <= _MOST_LEMMAS) & typical
-    return np.asarray(ranked & (ranked.sum() >= min(_ENOUGH_RANKS, typical.sum() / 2)))
+    return np.asarray(ranked & (ranked.sum() >= min(ENOUGH_RANKS, typical.sum() / 2)))
 
 
 def fit_rank_curve(rank: Floats, discrimination: Floats, difficulty: Floats, difficulty_se: Floats) -> RankCurve:

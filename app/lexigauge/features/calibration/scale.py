@@ -59,6 +59,11 @@ class BankScale:
         return self.answer_counts >= ENOUGH_ANSWERS
 
     @property
+    def placed(self) -> Mask:
+        """Whether anything is known of an item's difficulty."""
+        return self.difficulty_se < _LARGEST_DOUBT
+
+    @property
     def provisional(self) -> bool:
         return not self.calibrated.any()
 
@@ -94,13 +99,16 @@ def build_scale(
     if stored:
         measured, miskeyed = stored.reference.items, stored.miskeyed
         fitted, answers = measured.parameters, measured.answers.astype(np.int64)
+        guessing = starting_guessing(stored.settings, starts.chance, ranked=ranked)
+        if ranked:  # An item that got its options after the fit has lucky guesses in its curve, and starts afresh.
+            answers[(guessing > 0) & (fitted.guessing == 0) & (fitted.discrimination > 0) & ~miskeyed] = 0
         # An estimate from few answers echoes them, which would lower the vocabulary sizes of those who gave them.
         seen = answers >= np.where(ranked & starts.informed, ENOUGH_ANSWERS, 1)
         usual = np.median(np.abs(fitted.discrimination[seen])) if seen.any() else slope
         parameters = ItemParameters(
             np.where(seen, fitted.discrimination, usual),
             np.where(seen, fitted.difficulty, starts.difficulty),
-            np.where(seen, fitted.guessing, starting_guessing(stored.settings, starts.chance, ranked=ranked)),
+            np.where(seen, fitted.guessing, guessing),
         )
         errors = np.where(seen, difficulty_errors(fitted, measured.covariance), errors)
     status = np.array([item.status for item in items], dtype=str)

@@ -93,7 +93,7 @@ class Instrument:
 
     @cached_property
     def size_model(self) -> SizeModel | None:
-        return SizeModel(self.model, self.rank_curve, ~self._atypical) if self.rank_curve else None
+        return SizeModel(self.model, self.rank_curve, ~self._atypical & self.scale.placed) if self.rank_curve else None
 
     @cached_property
     def pool(self) -> ItemPool:

@@ -60,7 +60,7 @@ class Plan:
 
 
 def is_ranked(starts: Starts) -> bool:
-    return bool(starts.on_rank_line.sum() >= max(_FEWEST_RANKED, len(starts.on_rank_line) / 3))
+    return bool(starts.on_rank_line.sum() >= np.clip(len(starts.on_rank_line) / 3, _FEWEST_RANKED, ranks.ENOUGH_RANKS))
 
 
 def provisional_scale(starts: Starts) -> Scale:
@@ -87,7 +87,8 @@ def make_plan(
         start = resumed(start, old, priors)
     anchor = link or by_population
     if scale.origin == "ranks" and not _is_settled(starts, reference):
-        anchor = _to_starts(responses, starts, priors, by_population, starts.on_rank_line)
+        by_ranks = _to_starts(responses, starts, priors, by_population, starts.on_rank_line)
+        anchor = by_ranks if by_ranks.items else anchor
     elif scale.origin == "starts" and not reference:
         anchor = _to_starts(responses, starts, priors, replace(by_population, slope=1.0), starts.informed)
     return Plan(

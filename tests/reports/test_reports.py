@@ -6,7 +6,11 @@ import openpyxl
 import pytest
 import sqlalchemy as sa
 
+from lexigauge.features.access.caller import SYSTEM
+from lexigauge.features.banks.service import get_bank
+from lexigauge.features.learners.service import get_learner
 from lexigauge.features.sessions import abilities
+from lexigauge.features.sessions.instruments import load_instrument
 from tests.support.taking import answer, finish, make_bank, report, start
 
 CLASS_REPORT = "/v1/banks/words/classes/7b/report"
@@ -32,6 +36,49 @@ def test_current_ability_rests_on_the_latest_sitting_and_real_change_is_told(api
     assert result["growth"]["exceeds_error"]
     assert result["percentile"] > 80
     assert (result["embedding_ability"], result["vocabulary_size"]) == (None, None)
+
+
+@pytest.mark.storage
+def test_a_retest_abandoned_after_one_answer_does_not_replace_the_result(api):
+    make_bank(api, size=60, ranked=True)
+    for date, knows_below in (("2025-01-01", 20), ("2025-03-01", 45)):
+        record(api, {"ana": knows_below}, date, range(60))
+    api.post("/v1/classes", {"id": "7b", "learners": ["ana"]})
+
+    def standing():
+        [row] = api.get(CLASS_REPORT)["learners"]
+        return {name: value for name, value in row.items() if name not in ("answers", "sittings")}
+
+    before = standing()
+    answer(api, start(api), choice=None)
+    assert standing() == before | {"ability": pytest.approx(before["ability"])}
+    with api.database.read() as connection:
+        instrument = load_instrument(connection, get_bank(connection, SYSTEM, "words"))
+        [for_predictions] = abilities.current_abilities(
+            connection, instrument, [get_learner(connection, SYSTEM, "ana").pk]
+        ).values()
+    assert for_predictions._asdict() == pytest.approx(before["ability"])
+    result = report(api)
+    assert result["ability"] == pytest.approx(before["ability"])
+    assert (result["answers"], [each["set_aside"] for each in result["history"]]) == (121, [False, False, True])
+
+    state, _ = finish(api, start(api, max_items=5), knows_below=45)
+    result = report(api)
+    assert result["ability"] == pytest.approx(state["ability"])
+    assert result["change"] == result["history"][-1]["change"]
+    assert result["change"]["since"].startswith("2025-03-01")
+
+
+@pytest.mark.parametrize(("earlier", "needed"), [(6, 6), (40, 20)])
+def test_an_unfinished_retest_counts_once_it_is_long_enough(api, earlier, needed):
+    make_bank(api, size=60)
+    record(api, {"ana": 30}, items=range(earlier))
+    state = start(api, max_items=50)
+    for _ in range(needed - 1):
+        state = answer(api, state, correct=True)
+    assert report(api)["last_tested_at"].startswith("2025")
+    state = answer(api, state, correct=True)
+    assert report(api)["ability"] == pytest.approx(state["ability"])
 
 
 def test_new_answers_and_a_corrected_key_count_at_once(api):

@@ -24,13 +24,14 @@ class SittingReport(Output):
     answers: int
     ability: AbilityEstimate
     vocabulary_size: VocabularySize | None
-    change: AbilityChange | None = Field(description="From the sitting before")
+    change: AbilityChange | None = Field(description="From the result before")
+    set_aside: bool = Field(description="An unfinished test that is too short to be a result")
     provisional: bool
     doubts: list[Doubt]
 
 
 class Standing(Output):
-    """Where a learner stands now, which rests on their latest sitting."""
+    """Where a learner stands now, which rests on their latest result: a sitting that is not set aside."""
 
     learner: str
     name: str | None
@@ -42,10 +43,10 @@ class Standing(Output):
     percentile: float | None = Field(description="In the bank's population; an assumed one while provisional")
     embedding_ability: EmbeddingAbility | None
     vocabulary_size: VocabularySize | None
-    change: AbilityChange | None = Field(description="From the sitting before the latest")
-    growth: AbilityChange | None = Field(description="From the first sitting")
+    change: AbilityChange | None = Field(description="From the result before the latest")
+    growth: AbilityChange | None = Field(description="From the first result")
     provisional: bool
-    doubts: list[Doubt] = Field(description="Reasons not to trust the latest sitting")
+    doubts: list[Doubt] = Field(description="Reasons not to trust the latest result")
 
 
 class LearnerReport(Standing):

@@ -1,5 +1,6 @@
 """Reports on a learner and on a class. The number of queries does not depend on the number of learners."""
 
+from itertools import pairwise
 from statistics import NormalDist, fmean, median
 
 import sqlalchemy as sa
@@ -19,7 +20,7 @@ from lexigauge.features.reports.schemas import (
     SittingReport,
     Standing,
 )
-from lexigauge.features.sessions.abilities import Detail, ScoredSitting, load_history, score_history
+from lexigauge.features.sessions.abilities import Detail, ScoredSitting, load_history, results, score_history
 from lexigauge.features.sessions.instruments import Instrument, load_instrument
 from lexigauge.features.sessions.schemas import AbilityEstimate
 from lexigauge.psychometrics.scoring import Ability
@@ -30,17 +31,19 @@ def learner_report(connection: sa.Connection, bank: Bank, learner: Learner) -> L
     instrument = load_instrument(connection, bank)
     [standing], scored = _standings(connection, instrument, [learner], "all")
     sittings = scored.get(learner.pk, [])
+    changes = {later: _change(earlier, later) for earlier, later in pairwise(results(sittings))}
     history = [
         SittingReport(
             started_at=sitting.started_at,
             answers=sitting.answers,
             ability=AbilityEstimate.model_validate(sitting.ability),
             vocabulary_size=sitting.size and instrument.describe_size(sitting.size),
-            change=_change(sittings[index - 1], sitting) if index else None,
+            change=changes.get(sitting),
+            set_aside=sitting.set_aside,
             provisional=sitting.provisional,
             doubts=list(sitting.doubts),
         )
-        for index, sitting in enumerate(sittings)
+        for sitting in sittings
     ]
     return LearnerReport(
         **dict(standing),
@@ -84,8 +87,8 @@ def _standings(
 def _standing(
     instrument: Instrument, learner: Learner, sittings: list[ScoredSitting], answers: int, embedding: float | None
 ) -> Standing:
-    scale = instrument.scale
-    latest = sittings[-1] if sittings else None
+    scale, counted = instrument.scale, results(sittings)
+    latest = counted[-1] if counted else None
     ability = latest.ability if latest else Ability(scale.prior_mean, scale.prior_sd)
     population = NormalDist(scale.population_mean, scale.population_sd)
     return Standing(
@@ -99,8 +102,8 @@ def _standing(
         percentile=round(100 * population.cdf(ability.theta), 1) if latest else None,
         embedding_ability=None if embedding is None else EmbeddingAbility(score=embedding),
         vocabulary_size=instrument.describe_size(latest.size) if latest and latest.size else None,
-        change=_change(sittings[-2], sittings[-1]) if len(sittings) > 1 else None,
-        growth=_change(sittings[0], sittings[-1]) if len(sittings) > 1 else None,
+        change=_change(counted[-2], counted[-1]) if len(counted) > 1 else None,
+        growth=_change(counted[0], counted[-1]) if len(counted) > 1 else None,
         provisional=latest.provisional if latest else instrument.never_calibrated,
         doubts=list(latest.doubts) if latest else [],
     )

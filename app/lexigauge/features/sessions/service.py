@@ -72,7 +72,7 @@ def begin_session(
 def _learners_past(
     connection: sa.Connection, instrument: Instrument, learner_pk: int, time: datetime
 ) -> tuple[Ability | None, Integers]:
-    """Their current ability, if they have one, and the items that they met recently."""
+    """Their ability at their last sitting, set aside or not, and the items that they met recently."""
     if not connection.scalar(_HAS_SITTINGS, {"bank_pk": instrument.bank.pk, "learner_pk": learner_pk}):
         return None, NOTHING_SEEN
     history = load_history(connection, instrument.bank, [learner_pk])

@@ -72,7 +72,7 @@ def learner_page(class_id: str, learner: str, visit: StaffVisit) -> Response:
         "learner.html",
         room=room,
         report=report,
-        growth=charts.growth(report.history),
+        growth=charts.growth([sitting for sitting in report.history if not sitting.set_aside]),
         bands=charts.bands(report.vocabulary_size.bands if report.vocabulary_size else []),
         writing=[(history, charts.writing(history)) for history in report.writing],
         today=now(),

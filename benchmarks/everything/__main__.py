@@ -14,6 +14,7 @@ from benchmarks.everything.bench import run_group
 GROUPS = {
     "start": "start:measure",
     "files": "files:measure",
+    "formats": "formats:measure",
     "postgresql": "files:measure_answers",
     "calibration": "calibration:measure",
     "sessions": "sessions:measure",

@@ -42,8 +42,8 @@ class Bench:
     def new_id(self):
         return f"n{next(self._numbers)}"
 
-    def save(self, content):
-        path = self.context.settings.home / f"{self.new_id()}.csv"
+    def save(self, content, extension="csv"):
+        path = self.context.settings.home / f"{self.new_id()}.{extension}"
         path.write_bytes(content)
         return path
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from lexigauge.db.statements import upsert
+from lexigauge.db.statements import among, upsert
 from lexigauge.db.tables.access import api_keys
 from lexigauge.db.tables.learners import class_members, classes, learners
 from lexigauge.features.access import audit
@@ -84,6 +84,16 @@ def members_of(connection: sa.Connection, school_class: SchoolClass) -> list[Lea
 
 def list_members(connection: sa.Connection, school_class: SchoolClass, page: PageRequest) -> Page[Learner]:
     return fetch_page(connection, _members(school_class), learners.c.pk, page, Learner.model_validate)
+
+
+def class_names(connection: sa.Connection, caller: Caller, learner_ids: Sequence[str]) -> dict[str, list[str]]:
+    """By learner, for those who are in a class of the caller's."""
+    query = _classes_of(caller).with_only_columns(learners.c.id, classes.c.name)
+    query = query.select_from(classes.join(class_members).join(learners)).order_by(classes.c.pk)
+    names: dict[str, list[str]] = {}
+    for learner_id, name in connection.execute(query.where(among(connection, learners.c.id, learner_ids))):
+        names.setdefault(learner_id, []).append(name)
+    return names
 
 
 def add_members(connection: sa.Connection, caller: Caller, school_class: SchoolClass, new: Members) -> list[Learner]:

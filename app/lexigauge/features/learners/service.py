@@ -68,9 +68,16 @@ def create_learners(connection: sa.Connection, new: Sequence[NewLearner], *, sim
         raise ConflictError(f'the learner "{taken.args[0]}" exists already') from None
 
 
-def list_learners(connection: sa.Connection, caller: Caller, page: PageRequest) -> Page[Learner]:
-    query = sa.select(learners).where(reachable_by(caller))
+def list_learners(connection: sa.Connection, caller: Caller, page: PageRequest, find: str = "") -> Page[Learner]:
+    """Each word of `find` must be part of the name or the id."""
+    query = sa.select(learners).where(reachable_by(caller), *map(_called, find.split()))
     return fetch_page(connection, query, learners.c.pk, page, Learner.model_validate)
+
+
+def _called(word: str) -> sa.ColumnElement[bool]:
+    # SQLite ignores the case of ASCII letters only, and "ángel" should find "Ángel".
+    spellings = dict.fromkeys([word, word.lower(), word.title(), word.upper()])
+    return sa.or_(*(column.icontains(one, autoescape=True) for one in spellings for column in learners.c["id", "name"]))
 
 
 def change_learner(connection: sa.Connection, caller: Caller, learner_id: str, change: LearnerChange) -> Learner:

@@ -11,21 +11,28 @@ from lexigauge.kit.clock import now
 from lexigauge.kit.errors import UnauthenticatedError
 from lexigauge.web import sign_ins
 from lexigauge.web.routing import PageRoute
-from tests.web.visitors import Visitor, field, text
+from tests.web.visitors import ESSAY, Visitor, field, text
 
 ROUTES = {
     "anyone": "GET /sign-in, POST /sign-in",
     "link": "GET /t/{token}, POST /t/{token}, POST /t/{token}/answers",
-    "staff": "GET /, POST /classes, GET /essays, POST /essays, GET /passages, POST /passages, POST /sign-out",
+    "staff": """GET /, POST /classes, GET /essays, POST /essays, GET /passages, POST /passages, POST /sign-out,
+        GET /essays/stored, POST /essays/stored, GET /essays/stored/download""",
     "owner": """GET C, GET C/download, POST C/change, POST C/delete, GET C/text, POST C/text,
         GET C/members, POST C/members, POST C/members/remove, GET C/members/download,
         GET C/links, POST C/links, POST C/links/download, POST C/links/withdraw,
-        GET C/learners/{learner}, POST C/learners/{learner}/essays, POST C/learners/{learner}/name""",
+        GET C/learners/{learner}, POST C/learners/{learner}/essays, POST C/learners/{learner}/name,
+        POST /essays/stored/delete""",
     "admin": """GET /admin/banks, POST /admin/banks, GET B, POST B/items, POST B/answers, GET B/download, GET B/check,
         GET B/senses, GET B/embeddings, GET B/fairness, GET B/items, GET B/items/{item}, POST B/items/{item}/decision,
         POST B/items/{item}/key, GET /admin/jobs, POST /admin/jobs, POST /admin/jobs/{job}/cancel, GET /admin/models,
         GET /admin/models/{version}, POST /admin/models/{version}/promote, POST /admin/models/rollback,
-        GET /admin/keys, POST /admin/keys, POST /admin/keys/{key}/revoke, GET /admin/audit""",
+        GET /admin/keys, POST /admin/keys, POST /admin/keys/{key}/revoke, GET /admin/audit,
+        POST B/title, POST B/items/{item}/text, POST B/items/{item}/delete,
+        GET /admin/jobs/retraining, POST /admin/jobs/retraining, POST /admin/jobs/retraining/remove,
+        GET /admin/learners, GET /admin/learners/{learner}, POST /admin/learners/{learner}/classes,
+        POST /admin/learners/{learner}/export, POST /admin/learners/{learner}/erase,
+        GET /passages/stored, POST /passages/stored, POST /passages/stored/synonyms, POST /passages/stored/delete""",
 }
 WHO = {
     tuple(route.replace(" C", " /classes/{class_id}").replace(" B", " /admin/banks/{bank}").split()): who
@@ -50,13 +57,14 @@ def test_every_page_refuses_whom_it_should(api, teacher, admin):
     tutor_key = api.as_role("tutor").key
     tutor.post("/sign-in", 403, key=tutor_key)
     tutor.http.headers["Authorization"] = f"Bearer {tutor_key}"
+    essay = api.post("/v1/essays", {"learner": learner, "language": "xx", "written": "2025-01-01", "text": ESSAY})["id"]
     audited = api.get("/v1/audit")
 
     for (method, pattern), who in WHO.items():
 
         def status(visitor, csrf=None, headers=None, method=method, pattern=pattern):
             form = {"csrf": visitor.csrf if csrf is None else csrf, "name": "x", "names": "x", "learner": learner}
-            data = form if method == "POST" else None
+            data = form | {"essay": essay, "confirmed": "on"} if method == "POST" else None
             response = visitor.http.request(method, pattern.format(**ids), data=data, headers=headers)
             assert response.headers["cache-control"] == "no-store"
             assert response.headers["referrer-policy"] == "no-referrer"
@@ -157,11 +165,12 @@ def test_no_form_fails_on_bad_input(api, teacher, admin, value):
     ids = {"class_id": room.split("/")[-1], "learner": api.get("/v1/learners")["items"][0]["id"], "token": link[3:]}
     ids |= {"bank": "words", "item": "i0", "job": "1", "version": "1", "key": "1"}
     names = """name names teacher learner days max_items rows item choice text known_words language written passage
-        statements key id date decision reason answer kind bank scope role find first by options_language order"""
+        statements key id date decision reason answer kind bank scope role find first by options_language order
+        essay back class title word sentence options right rank every_hours after_answers after"""
     fields = {} if value is None else dict.fromkeys(names.split(), value)
     api.stop_worker()
     for method, pattern in WHO:
-        if not pattern.endswith(("/sign-out", "/delete")):
+        if not pattern.endswith(("/sign-out", "}/delete")):
             short = {name: typed[:50] for name, typed in fields.items() if name != "bank"}
             sent = {"params": short} if method == "GET" else {"data": fields | {"csrf": admin.csrf}}
             assert admin.http.request(method, pattern.format(**ids), **sent).status_code != 500, pattern

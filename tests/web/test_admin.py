@@ -9,6 +9,7 @@ import pytest
 
 from lexigauge.features.banks.built_in import install_english_bank
 from lexigauge.features.learners.simulated import DEMO_BANK
+from lexigauge.features.retraining.service import start_due_jobs
 from lexigauge.kit.clock import now
 from lexigauge.web.demo import prepare_demo
 from tests.web.visitors import Visitor, field, text
@@ -66,6 +67,77 @@ def test_an_item_is_quarantined_released_and_rekeyed(api, admin):
     assert "In quarantine" not in text(admin.get(BANK))
     assert api.get("/v1/banks/es/items/q%2F1")["answer"] == "dog"
     assert "Item: release" in text(admin.get("/admin/audit"))
+
+
+def test_an_item_is_rewritten_or_deleted_and_a_bank_retitled(api, admin):
+    fill_bank(admin)
+    item, stored = f"{BANK}/items/q%2F1", "/v1/banks/es/items/q%2F1"
+    form = {"word": "casa", "sentence": "", "options": "house\r\ndog\r\n", "right": "house", "rank": "90"}
+    admin.post(f"{item}/text", **form)
+    assert (api.get(stored)["revision"], api.get(stored)["rank"]) == (1, 90)
+    refused = admin.post(f"{item}/text", 422, **form | {"options": "home\r\ndog"})
+    assert "is not one of the options" in text(refused)
+    assert "home\ndog</textarea>" in refused.text
+    admin.post(f"{item}/text", **form | {"options": "dog\r\nhome", "right": "home"})
+    assert "starts afresh, with no answers." in text(admin.get(item)).split("Difficulty")[0]
+    assert (api.get(stored)["options"], api.get(stored)["answer"]) == (["dog", "home"], "home")
+    admin.post(f"{item}/delete")
+    api.get(stored, 404)
+    admin.post(f"{BANK}/title", title="Spanish")
+    assert api.get("/v1/banks/es")["title"] == "Spanish"
+
+
+def test_a_retraining_rule_is_set_and_stays_off_once_removed(api, admin):
+    fill_bank(admin)
+    api.train("calibration", "es")
+    start_due_jobs(api.database, now())
+    rules = "/admin/jobs/retraining"
+    assert "Calibration: es On Every 24 hours. With the active version's options." in text(admin.get(rules))
+    assert "Say when" in text(admin.post(rules, 422, kind="calibration", bank="es"))
+    admin.post(rules, kind="calibration", bank="es", every_hours="1", after_answers="5000")
+    assert "Every 1 hour, or after 5,000 new answers. With the active" in text(admin.get(rules))
+    admin.post(rules, kind="essay_order", every_hours="168", **{"essay_order.language": "fr"})
+    assert "Essay order: fr On Every 168 hours. With language: fr" in text(admin.get(rules))
+    for kind, scope in (("calibration", "es"), ("essay_order", "fr")):
+        admin.post(f"{rules}/remove", kind=kind, scope=scope)
+    api.post("/v1/banks/es/responses", {"learner": "new", "item": "q/1", "correct": True})
+    for days in (2, 4):
+        start_due_jobs(api.database, now() + timedelta(days))
+    assert len(api.get("/v1/jobs")["items"]) == 1
+    assert text(admin.get(rules)).count("Off Only when you start a job") == 2
+
+
+@pytest.mark.storage
+def test_a_learner_is_found_by_any_part_of_their_name_or_id(api, admin, teacher):
+    teacher.make_class("Ángel Ruiz", "Ana Ruiz")
+    api.post("/v1/learners", {"id": "100%/a"})
+
+    def found(query):
+        return re.findall(r"<strong>(.*)</strong>", admin.get(f"/admin/learners?{query}").text)
+
+    assert found("find=ruiz+ángel") == ["Ángel Ruiz"]
+    assert found("find=%25") == ["100%/a"]
+    admin.get("/admin/learners?find=%00", 422)
+    first = admin.get("/admin/learners?find=ruiz&limit=1")
+    assert "Ángel Ruiz Year 9" in text(first)
+    assert found(re.search(r'href="\?(.*)">Next page', first.text)[1].replace("&amp;", "&")) == ["Ana Ruiz"]
+
+
+def test_a_learner_in_no_class_is_exported_enrolled_and_erased_only_when_confirmed(api, admin, teacher):
+    room, page, stored = teacher.make_class(), "/admin/learners/a%2F1", "/v1/learners/a%2F1"
+    api.post("/v1/banks/words/responses", {"learner": "a/1", "item": "i0", "correct": True})
+    assert "Answers 1 words" in text(admin.get(page))
+    admin.post(f"{page}/classes", **{"class": room.split("/")[-1]})
+    assert "1 of 1" in text(teacher.get(room))
+    file = admin.post(f"{page}/export", 200)
+    assert api.get("/v1/audit")["items"][0]["action"] == "learner.export"
+    assert file.json() == api.get(f"{stored}/export")
+    assert "Nothing was erased" in text(admin.post(f"{page}/erase", 422))
+    api.get(stored)
+    admin.post(f"{page}/erase", confirmed="on")
+    api.get(stored, 404)
+    assert api.get("/v1/banks/words/responses")["items"] == []
+    admin.post(f"{page}/erase", 404, confirmed="on")
 
 
 def test_a_bad_upload_is_named_on_the_banks_page(admin):

@@ -4,9 +4,7 @@ import pytest
 import sqlalchemy as sa
 
 from tests.support.taking import make_bank
-from tests.web.visitors import Visitor, field, take_test, text
-
-ESSAY = "Me gusta la playa porque voy con mi familia y nadamos todos los días."
+from tests.web.visitors import ESSAY, Visitor, field, take_test, text
 
 
 def progress(api, room):
@@ -75,13 +73,15 @@ def test_an_empty_class_is_told_to_add_learners(teacher):
         assert "no learners yet" in text(teacher.get(f"{room}/{part}"))
 
 
-def test_names_stay_text_in_every_page_and_file(api, teacher):
+def test_names_stay_text_in_every_page_and_file(api, teacher, admin):
     room = teacher.make_class('<b>=1+1"', "=1+1", name="<b>=1+1")
     issued = teacher.post(f"{room}/links", 200, max_items=3)
     result = take_test(api, teacher.make_links(room, who="everyone", max_items=3)[0])
     learner = api.get("/v1/learners")["items"][0]["id"]
     paths = ["/", room, *(f"{room}/{part}" for part in ("links", "members", "text", f"learners/{learner}"))]
-    for page in [issued, result, *map(teacher.get, paths)]:
+    teacher.post(f"{room}/learners/{learner}/essays", text=f"<b>{ESSAY}", language="xx", written="2025-01-01")
+    listed = [admin.get("/admin/learners"), admin.get(f"/admin/learners/{learner}"), teacher.get("/essays/stored")]
+    for page in [*listed, issued, result, *map(teacher.get, paths)]:
         assert "<b>" not in page.text
         assert "<b>=1+1" in text(page)
     links = teacher.post(f"{room}/links/download", 200, rows=field(issued, "rows"))
@@ -119,12 +119,14 @@ def test_a_bank_without_ranks_gives_abilities_and_stays_chosen(api, teacher):
     assert "IRT ability" in text(teacher.get(f"{room}/learners/{api.get('/v1/learners')['items'][0]['id']}"))
 
 
-def test_no_page_makes_a_query_per_learner(api, teacher):
+def test_no_page_makes_a_query_per_learner(api, teacher, admin):
     def queries(size):
         room = teacher.make_class(*(f"Learner {number}" for number in range(size)))
         members = api.get(f"/v1{room}/learners")["items"]
         answers = [{"learner": one["id"], "item": f"i{n}", "correct": n < 3} for one in members for n in range(6)]
         api.post("/v1/banks/words/responses/batch", {"responses": answers})
+        essays = "".join(f"{one['id']},2025-01-01,{ESSAY}\n" for one in members)
+        api.upload("/v1/essays/import?language=xx", f"learner,written,text\n{essays}")
         made = []
 
         def count(connection, cursor, statement, *rest):
@@ -132,8 +134,9 @@ def test_no_page_makes_a_query_per_learner(api, teacher):
 
         sa.event.listen(sa.Engine, "before_cursor_execute", count)
         teacher.make_links(room)
-        for path in ("/", room, f"{room}/links", f"{room}/members", f"{room}/download"):
+        for path in ("/", room, f"{room}/links", f"{room}/members", f"{room}/download", "/essays/stored"):
             teacher.get(path)
+        admin.get("/admin/learners")
         sa.event.remove(sa.Engine, "before_cursor_execute", count)
         return len(made)
 

@@ -5,6 +5,8 @@ import re
 
 from fastapi.testclient import TestClient
 
+ESSAY = "Me gusta la playa porque voy con mi familia y nadamos todos los días."
+
 
 class Visitor:
     """Has cookies of its own, and follows no redirect by itself."""

@@ -76,8 +76,7 @@ def _wants_page(request: Request) -> bool:
 def _error_page(request: Request, error: Exception) -> Response:
     visit = getattr(request.state, "visit", None) or Visit(request)
     if isinstance(error, SignInNeededError):
-        here = request.scope["raw_path"].decode("latin-1") + (f"?{request.url.query}" if request.url.query else "")
-        response = visit.go(url("sign-in", next=here if request.method == "GET" and here != "/" else None))
+        response = visit.go(url("sign-in", next=None if visit.here in ("", "/") else visit.here))
     else:
         visit.problem = problem_of(error)
         response = visit.show("error.html")

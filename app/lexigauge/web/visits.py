@@ -1,6 +1,7 @@
 """One request for a page: who asks, what they typed, and the ways to answer them."""
 
 import hmac
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any
@@ -24,6 +25,7 @@ from lexigauge.web.rendering import render
 
 SIGN_IN_COOKIE = "lexigauge"
 _NOTICE_COOKIE = "lexigauge_notice"
+_OWN_PATH = re.compile(r"/[a-z][\w/?&=%+.~-]*", re.ASCII)
 
 
 class SignInNeededError(UnauthenticatedError):
@@ -69,6 +71,12 @@ class Visit:
         behind_https = self.request.headers.get("x-forwarded-proto", "").startswith("https")
         return f"{'https' if behind_https else self.request.url.scheme}://{self.request.url.netloc}"
 
+    @property
+    def here(self) -> str:
+        """The address to come back to. Empty for the answer to a form, which cannot be fetched again."""
+        path, query = self.request.scope["raw_path"].decode("latin-1"), self.request.url.query
+        return "" if self.request.method != "GET" else f"{path}?{query}" if query else path
+
     def given(self, *names: str) -> dict[str, str]:
         """The fields that were filled in, so that the others take their defaults."""
         return {name: self.typed[name] for name in names if self.typed.get(name, "").strip()}
@@ -95,6 +103,10 @@ class Visit:
         if notice:
             self.set_cookie(response, _NOTICE_COOKIE, quote(notice), 60)
         return response
+
+    def go_back(self, path: str, otherwise: str, notice: str = "") -> Response:
+        """To a path that the browser sent, unless it leads to another site."""
+        return self.go(path if _OWN_PATH.fullmatch(path) else otherwise, notice)
 
     def set_cookie(self, response: Response, name: str, value: str, seconds: int | None = None) -> None:
         secure = self.origin.startswith("https:")

@@ -9,8 +9,8 @@ from lexigauge.features.banks.check import check_items
 from lexigauge.features.banks.check_schemas import BankLanguages
 from lexigauge.features.banks.item_files import export_items, import_items
 from lexigauge.features.banks.items import current_items
-from lexigauge.features.banks.schemas import NewBank
-from lexigauge.features.banks.service import create_bank, get_bank
+from lexigauge.features.banks.schemas import BankChange, NewBank
+from lexigauge.features.banks.service import change_bank, create_bank, get_bank
 from lexigauge.features.calibration.fairness import differential_functioning
 from lexigauge.features.calibration.schemas import GroupChoice
 from lexigauge.features.calibration.service import get_calibration
@@ -70,6 +70,15 @@ def bank_page(bank: str, visit: AdminVisit) -> Response:
         quarantined=quarantined,
         flagged=flagged,
     )
+
+
+@router.post("/{bank}/title")
+@refused_on(bank_page)
+def retitle_bank(bank: str, visit: AdminVisit) -> Response:
+    change = parse(BankChange, {"title": visit.given("title").get("title")})
+    with visit.database.write() as connection:
+        change_bank(connection, visit.caller, get_bank(connection, visit.caller, bank), change)
+    return visit.go(url("admin", "banks", bank), "Saved.")
 
 
 @router.post("/{bank}/items", max_body_size=MAX_FILE_BYTES)

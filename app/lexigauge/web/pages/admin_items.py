@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
-from lexigauge.features.banks.items import change_item, get_item
+from lexigauge.features.banks.items import change_item, delete_item, get_item
 from lexigauge.features.banks.schemas import ItemChange
 from lexigauge.features.banks.service import get_bank
 from lexigauge.features.calibration.quarantine import decide
@@ -66,3 +66,24 @@ def rekey_item(bank: str, item: str, visit: AdminVisit) -> Response:
     with visit.database.write() as connection:
         change_item(connection, visit.caller, get_bank(connection, visit.caller, bank), item, change)
     return visit.go(url("admin", "banks", bank, "items", item), "Saved. Stored answers are scored by this key.")
+
+
+@router.post("/{item}/text")
+@refused_on(item_page)
+def rewrite_item(bank: str, item: str, visit: AdminVisit) -> Response:
+    typed = {name: visit.typed.get(name, "").strip() or None for name in ("word", "sentence", "rank")}
+    options = [line for line in visit.typed.get("options", "").split("\n") if line.strip()]
+    change = parse(ItemChange, typed | {"options": options, "answer": visit.given("right").get("right")})
+    with visit.database.write() as connection:
+        found = get_bank(connection, visit.caller, bank)
+        before = get_item(connection, found, item).revision
+        afresh = change_item(connection, visit.caller, found, item, change).revision != before
+    told = "Saved. The item starts afresh, with no answers." if afresh else "Saved."
+    return visit.go(url("admin", "banks", bank, "items", item), told)
+
+
+@router.post("/{item}/delete")
+def discard_item(bank: str, item: str, visit: AdminVisit) -> Response:
+    with visit.database.write() as connection:
+        delete_item(connection, visit.caller, get_bank(connection, visit.caller, bank), item)
+    return visit.go(url("admin", "banks", bank, "items"), "The item was deleted.")

@@ -1,21 +1,30 @@
-"""Starting, watching and cancelling jobs."""
+"""Starting, watching and cancelling jobs, and the rules that start them."""
 
 from dataclasses import dataclass
 from typing import Any
 
+import sqlalchemy as sa
 from fastapi import Response
 
 from lexigauge.features.common.dependencies import Paging
-from lexigauge.features.common.paging import PageRequest
+from lexigauge.features.common.paging import PageRequest, every_page
 from lexigauge.features.common.schemas import parse
 from lexigauge.features.jobs import service
 from lexigauge.features.jobs.schemas import JobKind, NewJob
+from lexigauge.features.registry.kinds import get_kind
+from lexigauge.features.registry.schemas import ModelChoice
+from lexigauge.features.retraining.schemas import NewRule, Rule
+from lexigauge.features.retraining.service import list_rules, set_rule
+from lexigauge.kit.clock import now
+from lexigauge.kit.errors import InvalidInputError
 from lexigauge.web.classrooms import all_banks
 from lexigauge.web.rendering import label, plain
 from lexigauge.web.routing import page_router, refused_on
 from lexigauge.web.visits import AdminVisit, Visit
 
 router = page_router("/admin/jobs")
+
+RULES = "/admin/jobs/retraining"
 
 
 @dataclass(frozen=True)
@@ -42,16 +51,24 @@ def _option_fields(kind: JobKind) -> list[OptionField]:
     return fields
 
 
+def _kinds() -> list[tuple[JobKind, list[OptionField]]]:
+    return [(kind, _option_fields(kind)) for kind in service.job_kinds()]
+
+
+def _typed_job(visit: Visit) -> dict[str, Any]:
+    options = {
+        option.name: [part.strip() for part in typed.split(",")] if option.is_list else typed
+        for kind, fields in _kinds()
+        for option in fields
+        if kind.kind == visit.typed.get("kind") and (typed := visit.typed.get(option.field, "").strip())
+    }
+    return visit.given("kind", "bank") | {"options": options or None}
+
+
 def _show_jobs(visit: Visit, page: PageRequest | None = None) -> Response:
     with visit.database.read() as connection:
         jobs, banks = service.list_jobs(connection, page or PageRequest()), all_banks(connection, visit.caller)
-    return visit.show(
-        "admin/jobs.html",
-        jobs=jobs,
-        banks=banks,
-        kinds=[(kind, _option_fields(kind)) for kind in service.job_kinds()],
-        unfinished=service.UNFINISHED,
-    )
+    return visit.show("admin/jobs.html", jobs=jobs, banks=banks, kinds=_kinds(), unfinished=service.UNFINISHED)
 
 
 @router.get("")
@@ -62,14 +79,7 @@ def jobs_page(page: Paging, visit: AdminVisit) -> Response:
 @router.post("")
 @refused_on(_show_jobs)
 def queue_job(visit: AdminVisit) -> Response:
-    kinds = [kind for kind in service.job_kinds() if kind.kind == visit.typed.get("kind")]
-    options = {
-        option.name: [part.strip() for part in typed.split(",")] if option.is_list else typed
-        for kind in kinds
-        for option in _option_fields(kind)
-        if (typed := visit.typed.get(option.field, "").strip())
-    }
-    new = parse(NewJob, visit.given("kind", "bank") | {"options": options})
+    new = parse(NewJob, _typed_job(visit))
     with visit.database.write() as connection:
         service.start_job(connection, visit.caller, new)
     return visit.go("/admin/jobs", "The job was queued.")
@@ -81,3 +91,38 @@ def stop_job(job: str, visit: AdminVisit) -> Response:
     with visit.database.write() as connection:
         service.cancel_job(connection, visit.caller, job)
     return visit.go("/admin/jobs", "The job was cancelled.")
+
+
+@router.get("/retraining")
+def rules_page(visit: AdminVisit) -> Response:
+    with visit.database.read() as connection:
+        rules, banks = _all_rules(connection), all_banks(connection, visit.caller)
+    return visit.show("admin/retraining.html", rules=rules, banks=banks, kinds=_kinds())
+
+
+def _all_rules(connection: sa.Connection) -> list[Rule]:
+    return list(every_page(lambda page: list_rules(connection, page)))
+
+
+@router.post("/retraining")
+@refused_on(rules_page)
+def save_rule(visit: AdminVisit) -> Response:
+    if not (conditions := visit.given("every_hours", "after_answers")):
+        raise InvalidInputError("say when to retrain: give a number of hours, or of new answers")
+    new = parse(NewRule, _typed_job(visit) | conditions)
+    with visit.database.write() as connection:
+        set_rule(connection, visit.caller, new, now())
+    return visit.go(RULES, "The rule is set.")
+
+
+@router.post("/retraining/remove")
+@refused_on(rules_page)
+def remove_rule(visit: AdminVisit) -> Response:
+    """It stays with no condition, since a calibrated bank with no rule at all would get the default one."""
+    model = parse(ModelChoice, visit.given("kind", "scope"))
+    with visit.database.write() as connection:
+        for rule in _all_rules(connection):
+            if (rule.kind, rule.scope) == (model.kind, model.scope):
+                bank = None if get_kind(rule.kind).scope else rule.scope
+                set_rule(connection, visit.caller, NewRule(kind=rule.kind, bank=bank, options=rule.options), now())
+    return visit.go(RULES, "That model is now retrained only when you start a job.")

@@ -1,7 +1,5 @@
 """Signing in and out."""
 
-import re
-
 from fastapi import Response
 
 from lexigauge.kit.clock import now
@@ -11,8 +9,6 @@ from lexigauge.web.routing import page_router, refused_on
 from lexigauge.web.visits import SIGN_IN_COOKIE, StaffVisit, StrangerVisit
 
 router = page_router()
-
-_OWN_PATH = re.compile(r"/[a-z][\w/?&=%+.~-]*", re.ASCII)
 
 
 @router.get("/sign-in")
@@ -32,7 +28,7 @@ def sign_in(visit: StrangerVisit, next: str = "") -> Response:
     with visit.database.write() as connection:
         secret = sign_ins.sign_in(connection, visit.typed.get("key", "").strip(), now())
         sign_ins.sign_out(connection, visit.cookie)
-    response = visit.go(next if _OWN_PATH.fullmatch(next) else "/")
+    response = visit.go_back(next, "/")
     visit.set_cookie(response, SIGN_IN_COOKIE, secret, int(sign_ins.LIFETIME.total_seconds()))
     return response
 

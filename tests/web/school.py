@@ -21,6 +21,9 @@ from tests.support.in_process import service_in_process
 from tests.support.korean import save_tiny_nli
 from tests.support.tiny_models import save_tiny_encoder
 
+PATIENCE_MS = 120_000
+"""For every wait in the browser. Playwright's own five seconds are too few on a busy machine."""
+
 
 @contextmanager
 def demo_school(folder):
@@ -72,6 +75,6 @@ def chromium():
     with sync_playwright() as playwright:
         # The browser's own background traffic resolves no name, so nothing leaves this machine.
         arguments = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=arguments)
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=arguments, timeout=PATIENCE_MS)
         yield browser
         browser.close()

@@ -3,17 +3,26 @@
 import csv
 import re
 
+import numpy as np
 import openpyxl
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.web.school import chromium, find_chromium, served
-from tests.web.tour import press, sign_in, tour
+from tests.web.school import PATIENCE_MS, chromium, find_chromium, served
+from tests.web.tour import items_of, options_shown, press, sign_in, tour, type_key
+from tests.web.visitors import ESSAY
 
 NAME = "<b>=1+1"
 PHONE = {"width": 360, "height": 740}
 DESKTOP = {"width": 1280, "height": 800}
+
+
+@pytest.fixture(autouse=True)
+def _seeded_item_choice(monkeypatch):
+    """Sessions make a generator of their own for each step."""
+    generator = np.random.default_rng
+    monkeypatch.setattr(np.random, "default_rng", lambda seed=0: generator(seed))
 
 
 @pytest.fixture(scope="module")
@@ -22,11 +31,12 @@ def new_page(school):
     if not find_chromium():
         pytest.skip("Chromium is not installed")
     faults = []
+    expect.set_options(timeout=PATIENCE_MS)
     with served(school.http.app) as address, chromium() as browser:
 
         def open_page(**options):
             page = browser.new_page(base_url=address, **options)
-            page.set_default_timeout(120_000)
+            page.set_default_timeout(PATIENCE_MS)
             page.on("pageerror", faults.append)
             page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
             page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
@@ -69,36 +79,55 @@ def test_a_teacher_makes_a_class_a_learner_takes_the_test_and_the_teacher_reads_
 
 def take_by_keyboard(page, link, school):
     """As one who knows the commonest 5,000 words. Gives the size that they are told."""
-    first = school.get("/v1/banks/english/items", limit=1000)
-    items = first["items"] + school.get("/v1/banks/english/items", limit=1000, after=first["next"])["items"]
-    items = {item["id"]: item for item in items}
-
-    def type_key(key):
-        with page.expect_navigation():
-            page.keyboard.press(key)
-
+    items = items_of(school, "english")
     page.goto(link)
     expect(page.locator(".who")).to_have_text(NAME)
     expect(page.get_by_role("button", name="Start")).to_be_focused()
-    type_key("Enter")
+    type_key(page, "Enter")
     for number in range(1, 21):
         item = items[page.locator("[name=item]").input_value()]
-        options = page.locator(".option span").all_inner_texts()
-        assert page.locator(".sentence mark").inner_text().lower() == item["word"]  # it may begin the sentence
+        options = options_shown(page)
+        assert page.locator(".sentence mark").inner_text().lower() == item["word"].lower()
         if number == 8:
             page.reload()
             expect(page.get_by_role("heading", level=1)).to_have_text(re.compile("Question 8 of 20"))
-            assert page.locator(".option span").all_inner_texts() == options
+            assert options_shown(page) == options
         chosen = options.index(item["answer"] if item["rank"] <= 5000 else "I don't know")
         if number == 1:
             expect(page.locator(".sentence")).to_be_focused()
             for _ in range(chosen + 1):
                 page.keyboard.press("Tab")
-        type_key("Enter" if number == 1 else "12340"[chosen])
+        type_key(page, "Enter" if number == 1 else "12340"[chosen])
     expect(page.get_by_role("heading", name="Words to learn")).to_be_visible()
     size = page.locator(".total strong").inner_text()
     assert 3000 < int(size.replace(",", "")) < 9000
     return size
+
+
+def test_an_admin_is_asked_before_an_essay_is_deleted_or_a_learner_erased(new_page, school):
+    page, stored = new_page(), "/v1/learners/leaver/export"
+    sign_in(page, school.key)
+    page.goto("/essays/stored")
+    file = f"learner,written,language,text\nleaver,2025-01-31,xx,{ESSAY}\n".encode()
+    page.get_by_label("A file of essays").set_input_files({"name": "e.csv", "mimeType": "text/csv", "buffer": file})
+    press(page, "Upload essays")
+    asked = []
+    page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+    page.get_by_role("button", name="Delete: the essay of leaver").click()
+    page.goto("/admin/learners/leaver")
+    assert asked == ["Delete this essay for good?"]
+    assert len(school.get(stored)["essays"]) == 1
+    page.get_by_role("button", name="Erase the learner").click()
+    confirmation = page.get_by_label("cannot be undone")
+    expect(confirmation).to_be_focused()
+    confirmation.check()
+    press(page, "Erase the learner")
+    school.get(stored, 404)
+
+
+def resize(page, size):
+    page.set_viewport_size(size)
+    expect(page.locator("html")).to_have_js_property("clientWidth", size["width"])
 
 
 def test_every_page_is_accessible_and_fits_a_phone(new_page, school):
@@ -108,8 +137,8 @@ def test_every_page_is_accessible_and_fits_a_phone(new_page, school):
             assert not page.get_by_role("alert").count(), name
         found = axe.run(page, options={"resultTypes": ["violations"], "preload": False}).response["violations"]
         faults += [(name, one["id"], one["nodes"][0]["html"]) for one in found]
-        page.set_viewport_size(PHONE)
+        resize(page, PHONE)
         if page.evaluate("document.documentElement.scrollWidth") > PHONE["width"]:
             faults.append((name, "is wider than a phone"))
-        page.set_viewport_size(DESKTOP)
+        resize(page, DESKTOP)
     assert not faults

@@ -1,5 +1,6 @@
 """Leading a browser through every page. The name of each is yielded while it is on show."""
 
+from lexigauge.features.common.paging import Page, every_page
 from lexigauge.features.learners.simulated import DEMO_BANK
 from tests.essays import writers
 
@@ -14,6 +15,23 @@ OPTIONS = "수달은 주로 낮에 활동한다.\n수질이 좋아져서 수달�
 def press(page, name):
     with page.expect_navigation():
         page.get_by_role("button", name=name).first.click()
+
+
+def type_key(page, key):
+    with page.expect_navigation():
+        page.keyboard.press(key)
+
+
+def options_shown(page):
+    """Each session shuffles them its own way, so tests choose by text."""
+    return page.locator(".option span").all_text_contents()
+
+
+def items_of(school, bank):
+    listed = every_page(
+        lambda page: Page(**school.get(f"/v1/banks/{bank}/items", **page.model_dump(exclude_none=True)))
+    )
+    return {item["id"]: item for item in listed}
 
 
 def sign_in(page, key):
@@ -44,9 +62,10 @@ def _teaching(page, school):
     yield "test-start"
     press(page, "Start")
     yield "test-question"
+    items = items_of(school, DEMO_BANK)
     for number in range(20):
-        with page.expect_navigation():
-            page.keyboard.press("1" if number % 2 else "0")
+        right = options_shown(page).index(items[page.locator("[name=item]").input_value()]["answer"])
+        type_key(page, str(right + 1) if number % 2 else "0")
     yield "test-result"
     page.goto(f"{room}/links")
     yield "links"
@@ -81,11 +100,17 @@ def _pasting(page):
 
 def _administering(page, school):
     bank = f"/admin/banks/{DEMO_BANK}"
-    paths = {name: f"/admin/{name}" for name in ("banks", "jobs", "models", "audit")}
+    school.put("/v1/retraining", {"kind": "calibration", "bank": DEMO_BANK, "every_hours": 168, "after_answers": 5000})
+    school.upload("/v1/passages/import", f"passage\n{PASSAGE}\n")
+    paths = {name: f"/admin/{name}" for name in ("learners", "banks", "jobs", "jobs/retraining", "models", "audit")}
+    paths |= {f"stored-{name}": f"/{name}/stored" for name in ("essays", "passages")}
+    paths |= {"stored-data": f"/admin/learners/{school.members[1]}"}
     paths |= {name: f"{bank}/{name}" for name in ("items", "check", "senses", "embeddings", "fairness")}
     paths |= {"bank": bank, "item": f"{bank}/items/{school.quarantined[0]}", "version": "/admin/models/1"}
     for name, path in paths.items():
         assert page.goto(path).ok, path
+        for folded in page.locator(".card.more > summary").all():
+            folded.click()
         yield name
     page.goto("/admin/keys")
     page.get_by_label("Whose key is it?").fill("A new teacher")

@@ -32,6 +32,8 @@ def set_rule(connection: sa.Connection, caller: Caller, new: NewRule, now: datet
     job = plan_job(connection, caller, new, runs_now=False)
     if new.after_answers and job["bank_pk"] is None:
         raise InvalidInputError(f"after_answers: {new.kind} models belong to no bank; use every_hours")
+    if job["bank_pk"] is None and "language" in job["options"]:
+        job["options"]["language"] = job["scope"]  # left out, it would follow whichever essays are stored by then
     chosen = new.model_dump(include={"every_hours", "after_answers"})
     chosen["options"] = None if new.options is None and job["bank_pk"] else job["options"]
     model = {name: job[name] for name in ("kind", "scope", "bank_pk")}

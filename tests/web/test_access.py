@@ -166,7 +166,7 @@ def test_no_form_fails_on_bad_input(api, teacher, admin, value):
     ids |= {"bank": "words", "item": "i0", "job": "1", "version": "1", "key": "1"}
     names = """name names teacher learner days max_items rows item choice text known_words language written passage
         statements key id date decision reason answer kind bank scope role find first by options_language order
-        essay back class title word sentence options right rank every_hours after_answers after"""
+        essay here class title word sentence options right rank every_hours after_answers after"""
     fields = {} if value is None else dict.fromkeys(names.split(), value)
     api.stop_worker()
     for method, pattern in WHO:

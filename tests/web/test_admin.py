@@ -12,7 +12,7 @@ from lexigauge.features.learners.simulated import DEMO_BANK
 from lexigauge.features.retraining.service import start_due_jobs
 from lexigauge.kit.clock import now
 from lexigauge.web.demo import prepare_demo
-from tests.web.visitors import Visitor, field, text
+from tests.web.visitors import ESSAY, Visitor, field, text
 
 BANK = "/admin/banks/es"
 
@@ -96,8 +96,10 @@ def test_a_retraining_rule_is_set_and_stays_off_once_removed(api, admin):
     assert "Say when" in text(admin.post(rules, 422, kind="calibration", bank="es"))
     admin.post(rules, kind="calibration", bank="es", every_hours="1", after_answers="5000")
     assert "Every 1 hour, or after 5,000 new answers. With the active" in text(admin.get(rules))
-    admin.post(rules, kind="essay_order", every_hours="168", **{"essay_order.language": "fr"})
-    assert "Essay order: fr On Every 168 hours. With language: fr" in text(admin.get(rules))
+    api.post("/v1/essays", {"language": "fr", "level": 1, "text": ESSAY})
+    admin.post(rules, kind="essay_order", every_hours="168")
+    api.post("/v1/essays", {"language": "de", "level": 1, "text": ESSAY})
+    assert "Essay order: fr On Every 168 hours. Options language: fr" in text(admin.get(rules))
     for kind, scope in (("calibration", "es"), ("essay_order", "fr")):
         admin.post(f"{rules}/remove", kind=kind, scope=scope)
     api.post("/v1/banks/es/responses", {"learner": "new", "item": "q/1", "correct": True})

@@ -49,6 +49,11 @@ def new_page(school):
 def test_a_teacher_makes_a_class_a_learner_takes_the_test_and_the_teacher_reads_the_result(new_page, school, tmp_path):
     teacher = new_page()
     sign_in(teacher, school.as_role("teacher").key)
+    teacher.get_by_label("Name of the class").fill(" ")
+    press(teacher, "Make the class")
+    expect(teacher.get_by_role("alert")).to_have_text("A class needs a name.")
+    teacher.goto("/essays")
+    teacher.go_back()  # to the form, not to the browser's offer to send it again
     teacher.get_by_label("Name of the class").fill("Year 9")
     teacher.get_by_label("Learners' names").fill(f"{NAME}\n=1+1")
     press(teacher, "Make the class")
@@ -89,6 +94,7 @@ def take_by_keyboard(page, link, school):
         options = options_shown(page)
         assert page.locator(".sentence mark").inner_text().lower() == item["word"].lower()
         if number == 8:
+            page.locator(".option").first.dispatch_event("click", {"detail": 2})  # the rest of a double click
             page.reload()
             expect(page.get_by_role("heading", level=1)).to_have_text(re.compile("Question 8 of 20"))
             assert options_shown(page) == options

@@ -25,11 +25,11 @@ def test_a_teacher_adds_essays_to_the_class_list_uploads_it_and_deletes_one(api,
 
     ana = f"{room}/learners/{rows[0].split(',')[0]}"
     shown = teacher.get(ana)
-    deleted = teacher.post(f"{ESSAYS}/delete", essay=field(shown, "essay"), back=field(shown, "back"))
+    deleted = teacher.post(f"{ESSAYS}/delete", essay=field(shown, "essay"), here=field(shown, "here"))
     assert deleted.headers["location"].startswith(ana)
     [left] = api.get("/v1/essays")["items"]
     assert left["learner"] == rows[1].split(",")[0]
-    assert teacher.post(f"{ESSAYS}/delete", essay=left["id"], back="//other.test").headers["location"] == ESSAYS
+    assert teacher.post(f"{ESSAYS}/delete", essay=left["id"], here="//other.test").headers["location"] == ESSAYS
 
 
 def test_names_in_place_of_ids_are_explained(api, teacher, admin):

@@ -67,6 +67,21 @@ def test_a_class_is_renamed_thinned_and_deleted(api, teacher):
     teacher.get(room, 404)
 
 
+def test_names_that_are_pasted_again_add_nobody(api, teacher):
+    room = teacher.make_class("Ana", "Ben")
+    teacher.post(f"{room}/members", names="ana\nBen\nBen\nCleo")
+    assert "Added 2 learners. In the class already: 2." in text(teacher.get(f"{room}/members"))
+    assert [one["name"] for one in api.get("/v1/learners")["items"]] == ["Ana", "Ben", "Ben", "Cleo"]
+
+
+def test_the_list_of_one_class_brings_its_learners_into_another(api, teacher):
+    file = teacher.get(f"{teacher.make_class('Ana')}/members/download").content
+    teacher.post("/classes", files={"roster": ("Year 9 learners.csv", file)}, name="Year 10")
+    assert [one["size"] for one in api.get("/v1/classes")["items"]] == [1, 1]
+    assert len(api.get("/v1/learners")["items"]) == 1
+    assert ".jsonl, .xlsx." in text(teacher.post("/classes", 415, {"roster": ("list.docx", file)}, name="Year 11"))
+
+
 def test_an_empty_class_is_told_to_add_learners(teacher):
     room = teacher.make_class()
     for part in ("links", "text"):

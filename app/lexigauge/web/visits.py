@@ -25,7 +25,12 @@ from lexigauge.web.rendering import render
 
 SIGN_IN_COOKIE = "lexigauge"
 _NOTICE_COOKIE = "lexigauge_notice"
-_OWN_PATH = re.compile(r"/[a-z][\w/?&=%+.~-]*", re.ASCII)
+_OWN_PATH = re.compile(r"/([a-z][\w/?&=%+.~-]*)?", re.ASCII)
+
+
+def own_path(sent: str) -> str:
+    """Empty if it could lead to another site."""
+    return sent if _OWN_PATH.fullmatch(sent) else ""
 
 
 class SignInNeededError(UnauthenticatedError):
@@ -73,9 +78,11 @@ class Visit:
 
     @property
     def here(self) -> str:
-        """The address to come back to. Empty for the answer to a form, which cannot be fetched again."""
+        """The address to come back to: this page's, or that of the page whose form was sent. It may be empty."""
+        if self.request.method != "GET":
+            return own_path(self.typed.get("here", ""))
         path, query = self.request.scope["raw_path"].decode("latin-1"), self.request.url.query
-        return "" if self.request.method != "GET" else f"{path}?{query}" if query else path
+        return f"{path}?{query}" if query else path
 
     def given(self, *names: str) -> dict[str, str]:
         """The fields that were filled in, so that the others take their defaults."""
@@ -103,10 +110,6 @@ class Visit:
         if notice:
             self.set_cookie(response, _NOTICE_COOKIE, quote(notice), 60)
         return response
-
-    def go_back(self, path: str, otherwise: str, notice: str = "") -> Response:
-        """To a path that the browser sent, unless it leads to another site."""
-        return self.go(path if _OWN_PATH.fullmatch(path) else otherwise, notice)
 
     def set_cookie(self, response: Response, name: str, value: str, seconds: int | None = None) -> None:
         secure = self.origin.startswith("https:")

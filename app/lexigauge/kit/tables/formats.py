@@ -41,7 +41,8 @@ def format_of(kind: str) -> Format:
     media_type = kind.partition(";")[0].strip().lower()
     format = _SPELLINGS.get(media_type) or _SPELLINGS.get(PurePath(kind).suffix[1:].lower())
     if format is None:
-        known = ", ".join(f".{format} ({format.media_type})" for format in Format)
+        is_file_name = "." in kind and "/" not in kind
+        known = ", ".join(f".{format}" + ("" if is_file_name else f" ({format.media_type})") for format in Format)
         raise UnsupportedFormatError(f'"{kind[:100]}" is not a file type that can be read; use one of {known}')
     return format
 

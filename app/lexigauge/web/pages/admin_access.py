@@ -34,7 +34,7 @@ def make_key(visit: AdminVisit) -> Response:
     new = parse(NewKey, visit.given("role", "name", "teacher") | {"banks": banks or None})
     with visit.database.write() as connection:
         issued = service.create_key(connection, visit.caller, new)
-    visit.typed.clear()
+    visit.typed = visit.given("here")
     return _show_keys(visit, issued)
 
 

@@ -79,6 +79,7 @@ def jobs_page(page: Paging, visit: AdminVisit) -> Response:
 @router.post("")
 @refused_on(_show_jobs)
 def queue_job(visit: AdminVisit) -> Response:
+    visit.typed["here"] = "/admin/jobs"  # a refusal is shown there, whichever page's button was pressed
     new = parse(NewJob, _typed_job(visit))
     with visit.database.write() as connection:
         service.start_job(connection, visit.caller, new)

@@ -6,7 +6,7 @@ from lexigauge.kit.clock import now
 from lexigauge.kit.tokens import new_secret
 from lexigauge.web import sign_ins
 from lexigauge.web.routing import page_router, refused_on
-from lexigauge.web.visits import SIGN_IN_COOKIE, StaffVisit, StrangerVisit
+from lexigauge.web.visits import SIGN_IN_COOKIE, StaffVisit, StrangerVisit, own_path
 
 router = page_router()
 
@@ -28,7 +28,7 @@ def sign_in(visit: StrangerVisit, next: str = "") -> Response:
     with visit.database.write() as connection:
         secret = sign_ins.sign_in(connection, visit.typed.get("key", "").strip(), now())
         sign_ins.sign_out(connection, visit.cookie)
-    response = visit.go_back(next, "/")
+    response = visit.go(own_path(next) or "/")
     visit.set_cookie(response, SIGN_IN_COOKIE, secret, int(sign_ins.LIFETIME.total_seconds()))
     return response
 

@@ -24,7 +24,7 @@ from lexigauge.web.visits import AdminVisit, StaffVisit, Visit
 router = page_router()
 
 ESSAYS, PASSAGES = "/essays/stored", "/passages/stored"
-_USE_IDS = "the column learner takes the ids of a class's list, not names"
+_USE_IDS = 'the column "learner" takes the ids of a class\'s list, not names'
 
 
 class EssayFileOptions(Input):
@@ -75,7 +75,7 @@ def download_essays(visit: StaffVisit) -> Response:
 def discard_essay(visit: StaffVisit) -> Response:
     with visit.database.write() as connection:
         delete_essay(connection, visit.caller, visit.typed.get("essay", ""))
-    return visit.go_back(visit.typed.get("back", ""), ESSAYS, "The essay was deleted.")
+    return visit.go(visit.here or ESSAYS, "The essay was deleted.")
 
 
 def _show_passages(visit: Visit, page: PageRequest | None = None) -> Response:
@@ -115,4 +115,4 @@ def upload_synonyms(visit: AdminVisit) -> Response:
 def discard_passage(visit: AdminVisit) -> Response:
     with visit.database.write() as connection:
         library.delete_passage(connection, visit.caller, visit.typed.get("passage", ""))
-    return visit.go_back(visit.typed.get("back", ""), PASSAGES, "The passage was deleted.")
+    return visit.go(visit.here or PASSAGES, "The passage was deleted.")

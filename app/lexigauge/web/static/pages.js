@@ -4,6 +4,8 @@
 document.addEventListener("click", (event) => {
   const button = event.target.closest("button");
   if (!button) return;
+  // The second half of a double click can land on the next question.
+  if (button.matches(".option") && event.detail === 2) event.preventDefault();
   if (button.dataset.confirm && !confirm(button.dataset.confirm)) event.preventDefault();
   if ("print" in button.dataset) print();
   if (button.dataset.copy) copy(button);
@@ -38,8 +40,9 @@ document.addEventListener("submit", (event) => {
   setTimeout(() => (form.ariaBusy = null), 5000);
 });
 
-// A reload then fetches the page instead of sending its form again, which would make new secrets.
-if (document.querySelector("[data-shown-once]")) history.replaceState(null, "", location.href);
+// On the answer to a form. Reload and Back then fetch the form's page. They would otherwise show the browser's own
+// error, or send the form again, which may make new secrets.
+if (document.body.dataset.address) history.replaceState(null, "", document.body.dataset.address);
 
 async function keepFresh(id) {
   while (document.getElementById(id).dataset.live) {

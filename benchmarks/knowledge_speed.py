@@ -16,6 +16,7 @@ from lexigauge.kit.words import split_words
 from lexigauge.ml.encoders import best_device, fast_dtype
 from lexigauge.ml.learner_tokens import paper, recipes
 from lexigauge.ml.learner_tokens.answers import Target
+from lexigauge.ml.learner_tokens.fold_in import LearnerSpace
 from lexigauge.ml.learner_tokens.settings import Settings
 from tests.support.processes import live_service
 
@@ -64,8 +65,8 @@ def compare_recipes(answers):
         fitted.network.logits(vectors, text)
 
     classifier = paper.Classifier(Settings.encoder, device, fast_dtype(device)).eval()
-    network = paper.PaperNetwork(Settings("es"), fitted.network.space, classifier)
     tokens = random.normal(size=(LEARNERS, classifier.marks.shape[1]))
+    network = paper.PaperNetwork(Settings("es"), LearnerSpace(tokens.mean(axis=0), tokens[:1]), classifier)
     sample = text[:: len(text) // PAPER_WORDS]
     paper_seconds = best_seconds(lambda: network.logits(tokens, sample), 2) * len(text) / len(sample)
     shared_seconds = best_seconds(serve_shared)

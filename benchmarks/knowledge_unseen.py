@@ -11,14 +11,22 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from benchmarks import lexcomspal2
-from benchmarks.common import interval, print_table, with_interval
+from benchmarks.common import CACHE, interval, print_table, with_interval
 from lexigauge.kit.metrics import calibration_error, log_losses
-from lexigauge.ml.encoders import best_device
+from lexigauge.ml.encoders import best_device, load_model, load_tokenizer
 from lexigauge.ml.learner_tokens import recipes
 from lexigauge.ml.learner_tokens.metrics import baselines
 from lexigauge.ml.learner_tokens.settings import DEFAULT_ENCODER, Settings
 
 STRONGER_BASELINE = "ability_frequency_length"
+
+
+def first_layers(name, layers):
+    """A copy of an encoder without its upper layers, on which `paper` trains in minutes."""
+    folder = CACHE / f"{name.replace('/', '--')}-{layers}"
+    load_tokenizer(name).save_pretrained(folder)
+    load_model(name, num_hidden_layers=layers).save_pretrained(folder)
+    return str(folder)
 
 
 def predict_split(answers, part, options):
@@ -74,7 +82,10 @@ def main():
     parser.add_argument("--part", default="test", choices=["test", "val"], help="choose settings on split 0's val")
     parser.add_argument("--learn-from", nargs="+", default=["train", "val"], choices=["train", "val"])
     parser.add_argument("--share", type=float, default=1, help="of the training answers, drawn at random")
+    parser.add_argument("--layers", type=int, help="cut the encoder to so many")
     options = parser.parse_args()
+    if options.layers:
+        options.encoder = first_layers(options.encoder, options.layers)
     answers, parts = lexcomspal2.load()
     report([predict_split(answers, parts[split], options) for split in options.splits], options.recipe)
 

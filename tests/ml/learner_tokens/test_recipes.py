@@ -56,6 +56,15 @@ def test_newcomers_are_folded_in(fitted):
     assert weak < 0.35 < middling < strong
 
 
+def test_those_who_are_folded_in_are_predicted_by_the_terms_that_placed_them(fitted):
+    space, count = fitted.network.space, len(fitted.vectors)
+    vectors = space.fold_in(SEEN, fitted.terms)
+    known = expit(fitted.network.logits(np.vstack([vectors, fitted.vectors]), WORLD.targets))
+    assert known[:count] == pytest.approx(expit(space.coordinates_of(vectors) @ fitted.terms.T), abs=0.02)
+    assert abs(known[:count, :60].mean(axis=1) - WORLD.known[:, :60].mean(axis=1)).mean() < 0.08
+    assert space.holds(fitted.vectors).any() == (fitted.network.settings.recipe == "shared")
+
+
 def test_a_saved_network_predicts_the_same_and_holds_no_learner(fitted, tmp_path):
     fitted.network.save(tmp_path)
     stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())

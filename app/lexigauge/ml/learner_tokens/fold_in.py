@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit
 
@@ -10,6 +11,7 @@ from lexigauge.ml.learner_tokens.answers import Answers, Floats, Rows
 
 _MOST_STEPS = 40
 _TOLERANCE = 2e-3
+_ROUNDING = 1e-5
 _GROUPS_AT_ONCE = 10_000
 
 
@@ -26,6 +28,11 @@ class LearnerSpace:
     def fold_in(self, answers: Answers, terms: Floats) -> Floats:
         """The most probable vector of each learner, given a row of terms per target."""
         return (self.mean + coordinates(answers, terms) @ self.basis).astype(np.float32)
+
+    def holds(self, vectors: Floats) -> NDArray[np.bool_]:
+        """Which vectors lie in this space, as all do that were folded in."""
+        nearest = self.mean + self.coordinates_of(vectors)[:, 1:] @ self.basis
+        return np.asarray(np.linalg.norm(vectors - nearest, axis=1) <= _ROUNDING * np.linalg.norm(vectors, axis=1))
 
     def coordinates_of(self, vectors: Floats) -> Floats:
         """Back from vectors to z, `with_constant`."""

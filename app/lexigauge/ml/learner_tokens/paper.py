@@ -1,7 +1,7 @@
 """The `paper` recipe (Ehara 2022): classify "[USRn] It was a difficult [TGT] period [/TGT] ." as known or not."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from lexigauge.kit.progress import Progress, no_progress, part_of
 from lexigauge.ml.batching import padded, shuffled
 from lexigauge.ml.encoders import autocast, fast_dtype, load_model, load_tokenizer, longest_input, require_encoder
 from lexigauge.ml.learner_tokens.answers import Answers, Floats, Rows, Target
-from lexigauge.ml.learner_tokens.fold_in import LearnerSpace
+from lexigauge.ml.learner_tokens.fold_in import LearnerSpace, pair_logits
 from lexigauge.ml.learner_tokens.network import Network, Run, Saved, answer_loss
 from lexigauge.ml.learner_tokens.settings import Settings
 from lexigauge.ml.training import Checkpoints, Schedule, fine_tune
@@ -110,16 +110,31 @@ class PaperNetwork(Network):
     space: LearnerSpace
     classifier: Classifier
 
-    def logits(self, vectors: Floats, targets: Sequence[Target], progress: Progress = no_progress) -> Floats:
+    def logits(self, vectors: Floats, targets: Sequence[Target]) -> Floats:
         learner, target = np.indices((len(vectors), len(targets))).reshape(2, -1)
-        return self.classifier.score(vectors, learner, target, targets, progress).reshape(len(vectors), len(targets))
+        return self.answer_logits(vectors, Answers.of(targets, learner, target, 0)).reshape(len(vectors), len(targets))
 
     def answer_logits(self, vectors: Floats, answers: Answers) -> Floats:
-        return self.classifier.score(vectors, answers.learner, answers.target, answers.targets)
+        """Whoever was folded in is predicted by the terms that placed them.
+
+        Between its trained tokens the network is far from linear, so there it would contradict their answers.
+        """
+        folded_in = self.space.holds(vectors)[answers.learner]
+        logits, own = np.zeros(len(answers), np.float32), answers[~folded_in]
+        if len(own):
+            logits[~folded_in] = self.classifier.score(vectors, own.learner, own.target, own.targets)
+        if folded_in.any():
+            used, target = np.unique(answers.target[folded_in], return_inverse=True)
+            terms = self.terms([answers.targets[row] for row in used])
+            others = replace(answers[folded_in], target=target)
+            logits[folded_in] = pair_logits(self.space.coordinates_of(vectors), terms, others)
+        return logits
 
     def terms(self, targets: Sequence[Target], progress: Progress = no_progress) -> Floats:
         """The network, made linear between learners one standard deviation either side of the mean."""
-        above, below = self.logits(self.space.mean + np.array([[1], [-1]]) * self.space.basis, targets, progress)
+        ends = self.space.mean + np.array([[1], [-1]]) * self.space.basis
+        end, target = np.indices((2, len(targets))).reshape(2, -1)
+        above, below = self.classifier.score(ends, end, target, targets, progress).reshape(2, -1)
         return np.column_stack([(above + below) / 2, (above - below) / 2])
 
     def save(self, folder: Path) -> None:

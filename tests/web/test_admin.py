@@ -110,7 +110,7 @@ def test_a_retraining_rule_is_set_and_stays_off_once_removed(api, admin):
 
 
 @pytest.mark.storage
-def test_a_learner_is_found_by_any_part_of_their_name_or_id(api, admin, teacher):
+def test_a_learner_is_found_by_any_part_of_their_name_or_by_their_id(api, admin, teacher):
     teacher.make_class("Ángel Ruiz", "Ana Ruiz")
     api.post("/v1/learners", {"id": "100%/a"})
 
@@ -118,6 +118,8 @@ def test_a_learner_is_found_by_any_part_of_their_name_or_id(api, admin, teacher)
         return re.findall(r"<strong>(.*)</strong>", admin.get(f"/admin/learners?{query}").text)
 
     assert found("find=ruiz+ángel") == ["Ángel Ruiz"]
+    api.post("/v1/learners", {"id": "ana1", "name": "Ben"})
+    assert (found("find=ana"), found("find=ana1")) == (["Ana Ruiz"], ["Ben"])
     assert found("find=%25") == ["100%/a"]
     admin.get("/admin/learners?find=%00", 422)
     first = admin.get("/admin/learners?find=ruiz&limit=1")

@@ -69,7 +69,7 @@ def create_learners(connection: sa.Connection, new: Sequence[NewLearner], *, sim
 
 
 def list_learners(connection: sa.Connection, caller: Caller, page: PageRequest, find: str = "") -> Page[Learner]:
-    """Each word of `find` must be part of the name or the id."""
+    """Each word of `find` must be the id, or part of the name; for a learner with no name, part of the id."""
     query = sa.select(learners).where(reachable_by(caller), *map(_called, find.split()))
     return fetch_page(connection, query, learners.c.pk, page, Learner.model_validate)
 
@@ -77,7 +77,8 @@ def list_learners(connection: sa.Connection, caller: Caller, page: PageRequest, 
 def _called(word: str) -> sa.ColumnElement[bool]:
     # SQLite ignores the case of ASCII letters only, and "ángel" should find "Ángel".
     spellings = dict.fromkeys([word, word.lower(), word.title(), word.upper()])
-    return sa.or_(*(column.icontains(one, autoescape=True) for one in spellings for column in learners.c["id", "name"]))
+    shown = sa.func.coalesce(learners.c.name, learners.c.id)
+    return sa.or_(learners.c.id == word, *(shown.icontains(one, autoescape=True) for one in spellings))
 
 
 def change_learner(connection: sa.Connection, caller: Caller, learner_id: str, change: LearnerChange) -> Learner:

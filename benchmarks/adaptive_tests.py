@@ -16,7 +16,9 @@ from lexigauge.psychometrics.simulation import model_responder, simulate
 from lexigauge.psychometrics.stopping import StoppingRule
 
 TO_PRECISION = StoppingRule(max_items=100, target_se=0.3)
-DEFAULT_RULE = StoppingRule(max_items=40, target_se=0.3)
+DEFAULT_RULE = StoppingRule(max_items=40, target_se=0.3, checks_clicking=True)
+HONEST_PACE, CLICKING_PACE = (2, 10), (0.5, 4)
+"""The range of simulated people's median seconds per answer."""
 
 
 def pool_of(items, prior_sd=1.0, options=4):
@@ -46,11 +48,13 @@ def covered(theta, result):
     return np.abs(result.theta - theta) <= 1.96 * result.se
 
 
-def doubted(model, result):
-    """From the answers alone: response times would make it easy."""
-    answers = result.answers
-    untimed = np.full(len(answers.outcome), np.nan)
-    doubts = find_doubts(model, answers, answers.log_likelihood(model), result.theta, untimed)
+def doubted(model, result, pace=None):
+    """From the answers alone, unless a `pace` adds response times."""
+    answers, random = result.answers, np.random.default_rng(3)
+    seconds = np.full(len(answers.outcome), np.nan)
+    if pace:
+        seconds = random.lognormal(random.uniform(*np.log(pace), answers.sittings)[answers.sitting], 0.5)
+    doubts = find_doubts(model, answers, answers.log_likelihood(model), result.theta, seconds)
     return np.any(list(doubts.values()), axis=0)
 
 
@@ -60,7 +64,7 @@ def percent(hits):
 
 
 def main(learners=3000):
-    exposure_rows, trust_rows = [], []
+    exposure_rows, length_rows, trust_rows = [], [], []
     for name, guessing in (("2PL", 0.0), ("3PL", 0.25)):
         pool = random_pool(1000, guessing)
         _, plain = run_learners(AdaptiveTest(pool, TO_PRECISION, max_exposure=1), learners)
@@ -73,14 +77,20 @@ def main(learners=3000):
             exposure_rows.append(
                 [name, control, f"{result.lengths.mean():.1f}", cost, f"{rates.max():.1%}", sum(rates > 0)]
             )
-        for stopping, rule in (("default", DEFAULT_RULE), ("40 items", StoppingRule(40))):
+        rules = {"default": DEFAULT_RULE, "error 0.3": TO_PRECISION, "40 items": StoppingRule(40)}
+        for stopping, rule in rules.items():
             test = AdaptiveTest(pool, rule)
             theta, honest = run_learners(test, learners)
             clickers = run_clickers(test, 1000)
-            shares = covered(theta, honest), doubted(pool.model, clickers), doubted(pool.model, honest)
-            trust_rows.append([name, stopping, *map(percent, shares)])
+            cells = f"{honest.lengths.mean():.1f}", f"{honest.exposure_rates(1000).max():.1%}"
+            length_rows.append([name, stopping, *cells, percent(covered(theta, honest))])
+            cases = (clickers, None), (honest, None), (clickers, CLICKING_PACE), (honest, HONEST_PACE)
+            trust_rows.append([name, stopping, *(percent(doubted(pool.model, *case)) for case in cases)])
     print_table(["Bank", "Exposure control", "Items", "More items, %", "Highest exposure", "Items used"], exposure_rows)
-    print_table(["Bank", "Stopping", "95% intervals that cover", "Random clickers found", "False alarms"], trust_rows)
+    print_table(["Bank", "Stopping", "Items", "Highest exposure", "95% intervals that cover"], length_rows)
+    print_table(
+        ["Bank", "Stopping", "Clickers found", "False alarms", "Found, timed", "False alarms, timed"], trust_rows
+    )
 
 
 if __name__ == "__main__":

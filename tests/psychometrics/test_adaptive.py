@@ -54,12 +54,20 @@ def test_exposure_stays_under_a_quarter_for_few_more_items():
     assert capped.se[capped.stop == Stop.PRECISION].max() <= 0.3
 
 
-def test_intervals_cover_and_random_clickers_are_found():
-    test = AdaptiveTest(random_pool(1000, 0.25), DEFAULT_RULE)
+@pytest.mark.parametrize("guessing", [0.0, 0.25])
+def test_intervals_cover_and_random_clickers_are_found(guessing):
+    test = AdaptiveTest(random_pool(1000, guessing), DEFAULT_RULE)
     theta, honest = run_learners(test, 1000)
     assert 0.93 <= covered(theta, honest).mean() <= 0.97
     assert doubted(test.pool.model, honest).mean() <= 0.05
     assert doubted(test.pool.model, run_clickers(test, 200)).mean() >= 0.9
+
+
+def test_a_test_of_fixed_length_finds_clickers_within_that_length():
+    test = AdaptiveTest(random_pool(1000, 0.0), StoppingRule(30))
+    clickers = run_clickers(test, 300)
+    assert set(clickers.lengths) == {30}
+    assert doubted(test.pool.model, clickers).mean() >= 0.9
 
 
 def test_two_runs_with_one_seed_agree():

@@ -1,5 +1,6 @@
 """One step of an adaptive test: estimate, then stop or choose. Live sessions and simulations both call it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -8,8 +9,9 @@ import numpy as np
 
 from lexigauge.psychometrics.blueprint import Blueprint
 from lexigauge.psychometrics.exposure import Exposure, default_cap
+from lexigauge.psychometrics.person_fit import may_be_clicking
 from lexigauge.psychometrics.ranks import Floats
-from lexigauge.psychometrics.scoring import Integers, ability_weights
+from lexigauge.psychometrics.scoring import Integers, Mask, ability_weights
 from lexigauge.psychometrics.selection import NO_ITEM, ItemPool, choose_items
 from lexigauge.psychometrics.stopping import Stop, StoppingRule
 
@@ -50,15 +52,29 @@ class AdaptiveTest:
         exposure: Exposure,
         random: np.random.Generator,
         seen: Integers = NOTHING_SEEN,
+        clicking: Callable[[Mask], Floats] | None = None,
     ) -> Step:
+        """`clicking` gives the log odds that the sittings of a mask are random clicks.
+
+        Items that suit a learner are missed half of the time, which says little of that. So where the rule allows, a
+        sitting that may be clicks is probed with easy items.
+        """
         model = self.pool.model
         weights = ability_weights(log_posterior)
         theta, se = model.estimate(weights)
-        stop = self.rule.check(answered, se, model.grid, weights)
+        precise = self.rule.is_precise(answered, se)
+        probed = self.rule.may_probe(answered, precise)
+        if clicking and probed.any():
+            probed[probed] = may_be_clicking(clicking(probed), answered[probed])
+        else:
+            probed[:] = False
+        stop = self.rule.check(answered, precise & ~probed, model.grid, weights)
         item = np.full(len(stop), NO_ITEM)
         going = (stop == Stop.NOT_YET.value).nonzero()[0]
         if len(going) and self.pool.size:
             scores = self.pool.scores(weights[going], random)
+            if probed[going].any():
+                scores[probed[going]] = self.pool.probe_scores(weights[going[probed[going]]])
             item[going] = choose_items(scores, shown[going], exposure, self.cap, seen, self.blueprint)
         stop[going[item[going] == NO_ITEM]] = Stop.BANK_EXHAUSTED.value
         return Step(theta, se, stop, item)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from lexigauge.psychometrics.blueprint import Blueprint
 from lexigauge.psychometrics.exposure import Exposure
 from lexigauge.psychometrics.ranks import Floats
-from lexigauge.psychometrics.response_model import information
+from lexigauge.psychometrics.response_model import information, probability_known
 from lexigauge.psychometrics.scoring import Integers, Mask, ScoringModel
 
 Scores = NDArray[np.float32]
@@ -54,6 +54,11 @@ class ItemPool:
         return np.ascontiguousarray(np.maximum(scaled, 1e-12), dtype=np.float32)
 
     @cached_property
+    def _known(self) -> Scores:
+        table = probability_known(self.model.grid[::_NODE_STRIDE], self.model.items).T
+        return np.ascontiguousarray(np.maximum(table, 1e-12), dtype=np.float32)
+
+    @cached_property
     def _to_nodes(self) -> Floats:
         distance = np.arange(len(self.model.grid))[:, None] / _NODE_STRIDE - np.arange(len(self._information))
         return np.asarray(np.maximum(1 - np.abs(distance), 0))
@@ -80,6 +85,10 @@ class ItemPool:
         scores[seeding] *= random.random(scores[seeding].shape, dtype=np.float32)
         scores -= np.where(seeding[:, None], self._seeding_penalty, self._usual_penalty)
         return scores
+
+    def probe_scores(self, weights: Floats) -> Scores:
+        """Like `scores`, for telling a learner from a random clicker: the chance that the learner knows each item."""
+        return np.asarray((weights @ self._to_nodes).astype(np.float32) @ self._known - self._usual_penalty)
 
 
 def choose_items(

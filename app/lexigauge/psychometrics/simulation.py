@@ -10,9 +10,10 @@ from lexigauge.kit.progress import Progress, no_progress
 from lexigauge.psychometrics.adaptive import AdaptiveTest
 from lexigauge.psychometrics.exposure import WINDOW, Exposure
 from lexigauge.psychometrics.outcomes import Outcome
+from lexigauge.psychometrics.person_fit import log_odds_of_clicking
 from lexigauge.psychometrics.ranks import Floats
 from lexigauge.psychometrics.response_model import ItemParameters
-from lexigauge.psychometrics.scoring import Integers
+from lexigauge.psychometrics.scoring import Integers, Mask
 from lexigauge.psychometrics.selection import NO_ITEM
 from lexigauge.psychometrics.sittings import Answers
 
@@ -55,11 +56,15 @@ class Simulation:
 
     @property
     def answers(self) -> Answers:
-        asked = self.shown != NO_ITEM
-        return Answers(asked.nonzero()[0], self.shown[asked], self.outcomes[asked], len(self.shown))
+        return _answers(self.shown, self.outcomes)
 
     def exposure_rates(self, bank_size: int) -> Floats:
         return np.asarray(np.bincount(self.shown[self.shown != NO_ITEM], minlength=bank_size) / len(self.shown))
+
+
+def _answers(shown: Integers, outcomes: Integers) -> Answers:
+    asked = shown != NO_ITEM
+    return Answers(asked.nonzero()[0], shown[asked], outcomes[asked], len(shown))
 
 
 def simulate(
@@ -73,6 +78,10 @@ def simulate(
     active = np.empty(0, dtype=np.int64)
     log_posterior = np.empty((0, *model.log_prior.shape))
     arrived = steps = 0
+
+    def clicking(chosen: Mask) -> Floats:
+        return log_odds_of_clicking(model, _answers(shown[active[chosen]], result.outcomes[active[chosen]]))
+
     while arrived < learners or len(active):
         if steps % _RECOUNT_EVERY == 0:
             latest = shown[max(arrived - WINDOW, 0) : arrived]
@@ -84,7 +93,7 @@ def simulate(
         active = np.concatenate([active, newcomers])
         log_posterior = np.concatenate([log_posterior, np.tile(model.log_prior, (len(newcomers), 1, 1))])
 
-        step = test.step(log_posterior, shown[active], answered[active], exposure, random)
+        step = test.step(log_posterior, shown[active], answered[active], exposure, random, clicking=clicking)
         result.theta[active], result.se[active], result.stop[active] = step.theta, step.se, step.stop
         going = step.item != NO_ITEM
         active, items = active[going], step.item[going]

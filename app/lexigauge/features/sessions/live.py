@@ -11,6 +11,7 @@ from lexigauge.features.banks.schemas import Item
 from lexigauge.features.sessions.instruments import Instrument
 from lexigauge.features.sessions.rules import Rules, adaptive_test, read_rules
 from lexigauge.psychometrics.exposure import Exposure
+from lexigauge.psychometrics.person_fit import log_odds_of_clicking
 from lexigauge.psychometrics.ranks import Floats
 from lexigauge.psychometrics.scoring import Ability, Integers, ability_weights
 from lexigauge.psychometrics.selection import NO_ITEM
@@ -87,8 +88,16 @@ class LiveSession:
         shown = np.array([[instrument.position_of_id.get(item.id, NO_ITEM) for item in self.shown]], dtype=np.int64)
         seen = instrument.positions(self.seen) if len(self.seen) else self.seen
         test = adaptive_test(instrument, self.stored_rules)
-        answered = np.array([len(self.given)])
-        step = test.step(self.log_posterior(self.answers()), shown, answered, exposure, random, seen[seen != NO_ITEM])
+        answers, answered = self.answers(), np.array([len(self.given)])
+        step = test.step(
+            self.log_posterior(answers),
+            shown,
+            answered,
+            exposure,
+            random,
+            seen[seen != NO_ITEM],
+            lambda _: log_odds_of_clicking(instrument.model, answers),
+        )
         self.stop, self.stepped_at = Stop(step.stop.item()), time
         if self.stop == Stop.NOT_YET:
             self.shown.append(instrument.items[step.item.item()])

@@ -24,6 +24,7 @@ _tests_lock = threading.Lock()
 class Rules(SessionOptions):
     max_items: int
     keyed_only: bool = False
+    checks_clicking: bool = False
 
 
 def settle_rules(instrument: Instrument, options: SessionOptions, *, keyed_only: bool = False) -> str:
@@ -34,6 +35,7 @@ def settle_rules(instrument: Instrument, options: SessionOptions, *, keyed_only:
         values["max_items"] = _LENGTH_FOR_A_GOAL if has_goal and not options.blueprint else USUAL_LENGTH
         if not has_goal:
             values["target_se"] = _USUAL_SE_FOR_SIZE if instrument.rank_curve else _USUAL_SE
+            values["checks_clicking"] = True
     rules = Rules(**values, keyed_only=keyed_only).model_dump_json(exclude_defaults=True)
     test = adaptive_test(instrument, rules)
     if not test.pool.size:
@@ -65,5 +67,5 @@ def _build_test(instrument: Instrument, rules: Rules) -> AdaptiveTest:
         members = instrument.members(wanted.by, set(wanted.shares))
         blueprint = make_blueprint(wanted.shares, members, len(instrument.items))
     pool = instrument.keyed_pool if rules.keyed_only else instrument.pool
-    stopping = StoppingRule(rules.max_items, rules.target_se, rules.cut_score)
+    stopping = StoppingRule(rules.max_items, rules.target_se, rules.cut_score, rules.checks_clicking)
     return AdaptiveTest(pool, stopping, blueprint, rules.max_exposure)

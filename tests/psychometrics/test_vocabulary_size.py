@@ -32,8 +32,9 @@ def test_knowing_nothing_gives_a_small_size():
     assert all(np.median(sizes) < 1500 for sizes in guessing)
 
 
-def test_guessers_and_abstainers_get_the_same_size():
-    guessers, abstainers = guessers_and_abstainers(World(0), 4000, 200)
+@pytest.mark.parametrize("size", [1000, 4000])
+def test_guessers_and_abstainers_get_the_same_size(size):
+    guessers, abstainers = np.mean([guessers_and_abstainers(World(seed), size, 80) for seed in range(4)], axis=0)
     assert guessers == pytest.approx(abstainers, rel=0.1)
 
 

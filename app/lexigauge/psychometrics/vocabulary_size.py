@@ -16,6 +16,7 @@ _RANKS_PER_BAND = 25
 _SLOPE_NODES, _SLOPE_WEIGHTS = hermegauss(5)
 # A curve flatter than assumed misleads more than a steeper one, so the nodes lean that way.
 _SLOPE_LEAN = -0.2
+_BEGINNERS_WIDTH = 2.0
 
 # Milton and Alexiou (2009), "Vocabulary size and the Common European Framework of Reference for Languages": the lowest
 # X-Lex score of each level, for English. X-Lex counts the lemmas known among the 5,000 commonest, and so do we here.
@@ -74,9 +75,21 @@ class SizeModel:
         bends = np.diff(np.pad(shares, ((0, 0), (1, 1), (0, 0)), mode="edge"), 2, axis=1)
         return rungs, np.concatenate(shares - bends / 24)
 
+    def _wider_for_beginners(self, log_prior: Floats) -> Floats:
+        """Where the prior is the population's, and not a link to an earlier sitting, widen its lower half.
+
+        Few items are easy enough for beginners, and a guess says less than "I don't know". So the full pull of that
+        prior would lift a beginner who guesses well above one who abstains.
+        """
+        model = self.scoring
+        is_first = (log_prior == model.log_prior).all(axis=(-2, -1), keepdims=True)
+        below = np.minimum(model.grid - model.prior_mean, 0) / model.prior_sd
+        return np.asarray(log_prior + is_first * (1 - _BEGINNERS_WIDTH**-2) * below**2 / 2)
+
     def sizes(self, answers: Answers, log_prior: Floats) -> list[Size]:
         """A size for each sitting, given each one's prior over tendencies and abilities."""
         counted = answers.where(self.counts[answers.position])
+        log_prior = self._wider_for_beginners(log_prior)
         joint = np.stack([counted.log_likelihood(self.scoring, slope) + log_prior for slope in self._slopes], axis=1)
         weights = np.exp(joint - joint.max(axis=(1, 2, 3), keepdims=True)).sum(axis=2) * _SLOPE_WEIGHTS[:, None]
         weights = weights.reshape(answers.sittings, len(self._mastery))

@@ -6,6 +6,7 @@ The tests run the same measurements on fewer learners and seeds.
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import expit, ndtr, ndtri
 
 from benchmarks.adaptive_tests import percent, pool_of
 from benchmarks.common import interval, print_table, with_interval
@@ -90,7 +91,7 @@ def _have(result, *codes):
     return np.array([any(flag.code in codes for flag in flags) for flags in result.flags])
 
 
-def miskeyed(seed, learners=500, items=50, adaptive=False, model="2pl", fewest=0, lure=False):
+def miskeyed(seed, learners=500, items=50, adaptive=False, model="2pl", lure=False):
     """Four options, of which the key names a distractor. Gives which items were planted, and which were flagged.
 
     With a `lure`, one distractor of every item draws 70% of those who do not know, and each other option 10%.
@@ -114,7 +115,7 @@ def miskeyed(seed, learners=500, items=50, adaptive=False, model="2pl", fewest=0
     answers = ResponseMatrix(sitting, item, (choice == planted[item]) * 1, range(learners), range(items), choice)
     result = calibrate(answers, CalibrationSettings(model))
     quarantined = np.array([any(flag.quarantine for flag in flags) for flags in result.flags])
-    return np.array([planted, quarantined])[:, answers.item_answers >= fewest]
+    return planted, quarantined
 
 
 def _shifted(random, truth, planted, logits):
@@ -141,6 +142,21 @@ def biased(seed, learners=600, items=50, logits=0.8):
     return planted, compare_groups(answers, np.repeat([0, 1], learners), estimate, np.zeros(items))[1].flagged
 
 
+def best_power(logits=0.5, learners=600, level=0.05):
+    """How often a shift would be found by a two-sided test that knew every ability and slope."""
+    random = np.random.default_rng(0)
+    items = random_items(random, 4000)
+
+    def variance(mean, shift):
+        right = expit(
+            items.discrimination[:, None] * (random.normal(mean, 1, learners) - items.difficulty[:, None]) - shift
+        )
+        return 1 / (right * (1 - right)).sum(axis=1)
+
+    shift = logits * random.choice([-1, 1, 1], (len(items), 1))
+    return ndtr(logits / np.sqrt(variance(0, 0) + variance(0.5, shift)) + ndtri(level / 2)).mean()
+
+
 def detection(find, seeds, **options):
     """Over several banks: whether each planted item was found, and whether each sound one was flagged."""
     planted, flagged = np.concatenate([find(seed, **options) for seed in range(seeds)], axis=1)
@@ -165,6 +181,7 @@ def main(seeds=20):
     print_table(["Estimated on true difficulty", "Estimated over true slope"], [list(map(_mean, slopes.T))])
 
     adaptive = {"learners": 1500, "adaptive": True, "model": "3pl"}
+    slight = {"logits": 0.5, "seeds": 5 * seeds}
     faults = {
         "Wrong key, 500 learners": (miskeyed, {}),
         "Wrong key, 500 learners, Rasch": (miskeyed, {"model": "rasch"}),
@@ -172,14 +189,18 @@ def main(seeds=20):
         "The same, with a lure in every item": (miskeyed, {"learners": 100, "lure": True}),
         "Wrong key, a class of 25": (miskeyed, {"learners": 25}),
         "Wrong key, 1,500 adaptive tests of 20, 3PL": (miskeyed, adaptive),
-        "The same, items with 20 answers or more": (miskeyed, adaptive | {"fewest": 20}),
         "Drift of 0.8 logits, 600 + 600 learners": (drifting, {}),
-        "Drift of 0.5 logits": (drifting, {"logits": 0.5}),
+        "Drift of 0.5 logits": (drifting, slight),
         "Bias of 0.8 logits, 600 + 600 learners": (biased, {}),
-        "Bias of 0.5 logits": (biased, {"logits": 0.5}),
+        "Bias of 0.5 logits": (biased, slight),
     }
-    rows = [[name, *map(percent, detection(find, seeds, **options))] for name, (find, options) in faults.items()]
+    rows = [
+        [name, *map(percent, detection(find, **{"seeds": seeds} | options))] for name, (find, options) in faults.items()
+    ]
     print_table(["Planted in 5 of 50 items", "Found", "False alarms"], rows)
+    print_table(
+        ["False alarms", "Most found at 0.5 logits"], [[f"{a:.0%}", f"{best_power(level=a):.1%}"] for a in (0.02, 0.05)]
+    )
 
 
 if __name__ == "__main__":

@@ -90,6 +90,15 @@ def test_new_items_are_seeded_at_a_small_rate_and_evenly():
     assert np.count_nonzero(rates[new]) >= 10
 
 
+def test_a_small_bank_keeps_every_item_in_use_unless_tests_are_short_or_control_is_off():
+    def least_shown(length, **control):
+        test = AdaptiveTest(random_pool(40, 0.25), StoppingRule(length), **control)
+        return run_learners(test, 600)[1].exposure_rates(40).min()
+
+    assert least_shown(18) > 0.02
+    assert least_shown(18, max_exposure=1) == least_shown(8) == 0
+
+
 @given(st.lists(st.integers(1, 9), min_size=1, max_size=5), st.integers(1, 30))
 def test_each_group_is_within_one_item_of_its_share(parts, length):
     shares = {str(group): part / sum(parts) for group, part in enumerate(parts)}

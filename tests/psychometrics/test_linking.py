@@ -2,10 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import ndtr
 
 from benchmarks import calibration_ranks, calibration_scale
 from benchmarks.vocabulary_size import World
 from lexigauge.psychometrics.calibration import CalibrationSettings, calibrate
+from lexigauge.psychometrics.calibration.dif import GroupDifferences
+from lexigauge.psychometrics.calibration.expectation import Population
 from lexigauge.psychometrics.calibration.priors import Starts
 from lexigauge.psychometrics.ranks import DISCRIMINATION
 from tests.support.simulated_answers import random_items, sparse_answers
@@ -36,12 +39,20 @@ def test_planted_faults_are_found(find):
 
 @pytest.mark.parametrize(
     ("options", "share"),
-    [({"learners": 25}, 0.5), ({"learners": 100, "lure": True}, 0.8), ({"adaptive": True, "fewest": 20}, 0.8)],
+    [({"learners": 25}, 0.5), ({"learners": 100, "lure": True}, 0.8), ({"adaptive": True, "learners": 800}, 0.9)],
 )
 def test_a_wrong_key_that_few_choose_is_found_and_a_lure_is_not_taken_for_one(options, share):
     found, false_alarms = calibration_scale.detection(calibration_scale.miskeyed, seeds=4, **options)
     assert found.mean() >= share
     assert false_alarms.mean() <= 0.02
+
+
+@pytest.mark.parametrize(
+    ("harder_by", "error", "flagged"), [(0.38, 0.14, True), (0.38, 0.02, False), (0.5, 0.3, False)]
+)
+def test_a_difference_between_groups_is_flagged_unless_it_is_chance_or_surely_negligible(harder_by, error, flagged):
+    values = np.array([[600], [harder_by], [error], [2 * ndtr(-harder_by / error)]])
+    assert GroupDifferences(Population(), *values).flagged[0] == flagged
 
 
 @pytest.mark.parametrize(("first", "second"), [("rasch", "2pl"), ("2pl", "rasch"), ("2pl", "3pl"), ("3pl", "2pl")])

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from lexigauge.psychometrics.blueprint import Blueprint
-from lexigauge.psychometrics.exposure import Exposure, default_cap
+from lexigauge.psychometrics.exposure import LOWEST_CAP, Exposure, default_cap
 from lexigauge.psychometrics.person_fit import may_be_clicking
 from lexigauge.psychometrics.ranks import Floats
 from lexigauge.psychometrics.scoring import Integers, Mask, ability_weights
-from lexigauge.psychometrics.selection import NO_ITEM, ItemPool, choose_items
+from lexigauge.psychometrics.selection import NO_ITEM, ItemPool, choose_items, favour_neglected
 from lexigauge.psychometrics.stopping import Stop, StoppingRule
 
 USUAL_LENGTH = 40
@@ -44,6 +44,11 @@ class AdaptiveTest:
         length = min(self.rule.max_items, USUAL_LENGTH) if stops_early else self.rule.max_items
         return default_cap(length, self.pool.size)
 
+    @cached_property
+    def has_floor(self) -> bool:
+        """Only in a small bank are a few spare turns enough to keep every item in use."""
+        return self.max_exposure is None and self.cap > LOWEST_CAP
+
     def step(
         self,
         log_posterior: Floats,
@@ -73,6 +78,8 @@ class AdaptiveTest:
         going = (stop == Stop.NOT_YET.value).nonzero()[0]
         if len(going) and self.pool.size:
             scores = self.pool.scores(weights[going], random)
+            if self.has_floor:
+                favour_neglected(scores, answered[going], exposure, random)
             if probed[going].any():
                 scores[probed[going]] = self.pool.probe_scores(weights[going[probed[going]]])
             item[going] = choose_items(scores, shown[going], exposure, self.cap, seen, self.blueprint)

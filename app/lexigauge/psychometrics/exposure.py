@@ -1,4 +1,4 @@
-"""Exposure control: a price on items that near their cap, and a bar on those that reach it."""
+"""Exposure control: a price on items that near their cap, a bar on those that reach it, and a floor."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -10,14 +10,15 @@ from lexigauge.psychometrics.scoring import Integers, Mask
 
 WINDOW = 1000
 """Exposure is the share of this many latest sessions that showed an item."""
-_LOWEST_CAP = 0.25
+LOWEST_CAP = 0.25
+_FLOOR = 0.05
 _SPARE_ITEMS = 3
 _PRICED_SHOWINGS = 16.0
 
 
 def default_cap(test_length: int, bank_size: int) -> float:
     """A quarter of sessions, or more in a bank too small to give every session good items at that rate."""
-    return min(1.0, max(_LOWEST_CAP, _SPARE_ITEMS * test_length / max(bank_size, 1)))
+    return min(1.0, max(LOWEST_CAP, _SPARE_ITEMS * test_length / max(bank_size, 1)))
 
 
 @dataclass
@@ -38,6 +39,10 @@ class Exposure:
     def allowed(self, cap: float) -> float:
         """How often an item may have been shown by now. Every item may be shown once."""
         return max(cap * self.sessions, 1) if cap < 1 else np.inf
+
+    def neglected(self) -> Mask:
+        """Items that are shown too seldom for a wrong key or a drift to come to light."""
+        return np.asarray(self.showings + 1 <= _FLOOR * self.sessions)
 
     def near_cap(self, cap: float) -> tuple[Integers, NDArray[np.float32], Mask]:
         """The few items that have a price, their prices, and which of them may not be shown again now.

@@ -16,9 +16,12 @@ Scores = NDArray[np.float32]
 
 NO_ITEM = -1
 SEEDING_RATE = 0.03
+_REVISITING_RATE = 0.05
+_FEWEST_BEFORE_REVISITING = 10
 
 # Information is scaled to at most 1 and so is the price, so each penalty outweighs all that come before it. A wish
 # gives way only when no item is left that meets it.
+_NOT_NEGLECTED = np.float32(2)
 _OTHER_POOL = np.float32(4)
 _OVER_CAP = np.float32(8)
 _SEEN_RECENTLY = np.float32(16)
@@ -89,6 +92,13 @@ class ItemPool:
     def probe_scores(self, weights: Floats) -> Scores:
         """Like `scores`, for telling a learner from a random clicker: the chance that the learner knows each item."""
         return np.asarray((weights @ self._to_nodes).astype(np.float32) @ self._known - self._usual_penalty)
+
+
+def favour_neglected(scores: Scores, answered: Integers, exposure: Exposure, random: np.random.Generator) -> None:
+    """Give a few turns to the neglected item that suits the learner best. A short test has none to spare."""
+    turns = (answered >= _FEWEST_BEFORE_REVISITING) & (random.random(len(scores)) < _REVISITING_RATE)
+    if turns.any():
+        scores[turns] -= ~exposure.neglected() * _NOT_NEGLECTED
 
 
 def choose_items(

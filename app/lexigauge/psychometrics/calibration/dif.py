@@ -13,7 +13,7 @@ from lexigauge.psychometrics.calibration.settings import ENOUGH_ANSWERS
 from lexigauge.psychometrics.ranks import Floats
 from lexigauge.psychometrics.scoring import Mask
 
-_SIGNIFICANT = 0.01
+_SIGNIFICANT = 0.02
 _SMALLEST_EFFECT = 0.43
 """In logits: where ETS's category of negligible differences ends (one delta unit)."""
 _PURIFICATIONS = 3
@@ -32,7 +32,8 @@ class GroupDifferences:
 
     @property
     def flagged(self) -> Mask:
-        return (self.p_value < _SIGNIFICANT) & (np.abs(self.harder_by) >= _SMALLEST_EFFECT)
+        # Asking the estimate itself to reach the smallest effect would miss half of the items that just have it.
+        return (self.p_value < _SIGNIFICANT) & (np.abs(self.harder_by) + self.error >= _SMALLEST_EFFECT)
 
 
 def compare_groups(

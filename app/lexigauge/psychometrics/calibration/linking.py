@@ -19,7 +19,7 @@ from lexigauge.psychometrics.scoring import Mask
 
 _EQUALLY_LIKELY = ndtri((np.arange(9) + 0.5) / 9)
 _SLOPE_RANGE = 3.0
-_DRIFT_Z = 2.6
+_DRIFT_Z = 2.33
 _SMALLEST_DRIFT = 0.3
 _SMALLEST_NEWS = 0.1
 _FEWEST_NEW_ANSWERS = 10

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from lexigauge.psychometrics.outcomes import Outcome
 from lexigauge.psychometrics.ranks import Floats
@@ -76,10 +76,12 @@ class ScoringModel:
         table[:, Outcome.DONT_KNOW :] = np.where(self.items.guessing > 0, 0.0, self.chance)[:, None]
         return table
 
-    def log_likelihood(self, positions: Integers, outcomes: Integers, slope: float = 1.0) -> Floats:
+    def log_likelihood(
+        self, positions: Integers, outcomes: Integers, slope: float = 1.0, dtype: DTypeLike = np.float64
+    ) -> Floats:
         """Answers by tendencies by abilities. `slope` multiplies every discrimination."""
         logit = (slope * logits(self.grid, self.items[positions])).clip(-_LARGEST_LOGIT, _LARGEST_LOGIT)
-        return self._log_likelihood_at(logit, positions, outcomes)
+        return self._log_likelihood_at(logit.astype(dtype, copy=False), positions, outcomes)
 
     def log_likelihood_of_clicking(self, positions: Integers, outcomes: Integers) -> Floats:
         """Answers by tendencies by 1, for someone who picks options at random."""
@@ -91,8 +93,12 @@ class ScoringModel:
         """Each chance is (1 - k) times a sum: its chance when unknown and, if right, the odds k / (1 - k)."""
         odds = np.exp(logit)
         by_knowing = (outcomes == Outcome.RIGHT.value)[:, None] * odds
-        result: Floats = np.log(self._when_unknown[positions, outcomes][:, :, None] + by_knowing[:, None, :])
-        result += (self._credit[positions, outcomes][:, None] * logit - np.log1p(odds))[:, None, :]
+        unknown, credit = (
+            table[positions, outcomes].astype(logit.dtype) for table in (self._when_unknown, self._credit)
+        )
+        result: Floats = unknown[:, :, None] + by_knowing[:, None, :]
+        np.log(result, out=result)
+        result += (credit[:, None] * logit - np.log1p(odds))[:, None, :]
         return result
 
     @cached_property

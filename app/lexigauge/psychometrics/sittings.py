@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy import sparse
 
 from lexigauge.psychometrics.outcomes import Outcome
@@ -40,12 +41,14 @@ class Answers:
     def _distinct(self) -> tuple[sparse.csr_array, Integers, Integers]:
         """Each pair of item and outcome is evaluated once, however many sittings hold it."""
         pairs, column = np.unique(self.position * len(Outcome) + self.outcome, return_inverse=True)
-        counts = sparse.csr_array((np.ones(len(column)), (self.sitting, column)), shape=(self.sittings, len(pairs)))
+        counts = sparse.csr_array(
+            (np.ones(len(column), np.float32), (self.sitting, column)), shape=(self.sittings, len(pairs))
+        )
         return counts, *np.divmod(pairs, len(Outcome))
 
-    def log_likelihood(self, model: ScoringModel, slope: float = 1.0) -> Floats:
+    def log_likelihood(self, model: ScoringModel, slope: float = 1.0, dtype: DTypeLike = np.float64) -> Floats:
         """Sittings by tendencies by abilities."""
-        return self._summed(model.log_likelihood(*self._distinct[1:], slope))
+        return self._summed(model.log_likelihood(*self._distinct[1:], slope, dtype))
 
     def log_likelihood_of_clicking(self, model: ScoringModel) -> Floats:
         return self._summed(model.log_likelihood_of_clicking(*self._distinct[1:]))

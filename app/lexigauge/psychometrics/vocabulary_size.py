@@ -17,6 +17,8 @@ _SLOPE_NODES, _SLOPE_WEIGHTS = hermegauss(5)
 # A curve flatter than assumed misleads more than a steeper one, so the nodes lean that way.
 _SLOPE_LEAN = -0.2
 _BEGINNERS_WIDTH = 2.0
+# Smaller log weights would be subnormal numbers, which are slow.
+_NEGLIGIBLE = -60.0
 
 # Milton and Alexiou (2009), "Vocabulary size and the Common European Framework of Reference for Languages": the lowest
 # X-Lex score of each level, for English. X-Lex counts the lemmas known among the 5,000 commonest, and so do we here.
@@ -90,8 +92,12 @@ class SizeModel:
         """A size for each sitting, given each one's prior over tendencies and abilities."""
         counted = answers.where(self.counts[answers.position])
         log_prior = self._wider_for_beginners(log_prior)
-        joint = np.stack([counted.log_likelihood(self.scoring, slope) + log_prior for slope in self._slopes], axis=1)
-        weights = np.exp(joint - joint.max(axis=(1, 2, 3), keepdims=True)).sum(axis=2) * _SLOPE_WEIGHTS[:, None]
+        # Single precision is twice as fast, and its error is far below one lemma.
+        joint = np.stack([counted.log_likelihood(self.scoring, slope, np.float32) for slope in self._slopes], axis=1)
+        joint += log_prior[..., None, :, :].astype(np.float32)
+        joint -= joint.max(axis=(1, 2, 3), keepdims=True)
+        np.exp(joint.clip(min=_NEGLIGIBLE, out=joint), out=joint)
+        weights = joint.sum(axis=2) * _SLOPE_WEIGHTS[:, None]
         weights = weights.reshape(answers.sittings, len(self._mastery))
         weights /= weights.sum(axis=1, keepdims=True)
 

@@ -116,7 +116,7 @@ def _change(earlier: ScoredSitting, later: ScoredSitting) -> AbilityChange:
 def _summary(tested: list[Standing]) -> ClassSummary:
     sizes = [standing.vocabulary_size for standing in tested if standing.vocabulary_size]
     bands = [
-        alike[0].model_copy(update={"known": round(fmean(band.known for band in alike), 3)})
+        alike[0].model_copy(update={"known": round(fmean([band.known for band in alike]), 3)})
         for alike in zip(*(size.bands for size in sizes), strict=True)
     ]
     return ClassSummary(

@@ -3,7 +3,7 @@
 import threading
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
@@ -125,15 +125,18 @@ class Instrument:
         return np.asarray(self.never_calibrated | (uncalibrated > _PROVISIONAL_SHARE * answers.total()))
 
     def describe_size(self, size: Size) -> VocabularySize:
-        bands = [
-            BandMastery(first_rank=band * BAND_WIDTH + 1, last_rank=(band + 1) * BAND_WIDTH, known=known)
-            for band, known in enumerate(size.mastery.round(3).tolist())
-        ]
+        bands = [_band(*each) for each in enumerate(size.mastery.round(3).tolist())]
         cefr = size.english_cefr_level if self.bank.language.split("-")[0] == "en" else None
         out_of = bands[-1].last_rank
         return VocabularySize(
             estimate=size.estimate, low=size.low, high=size.high, out_of=out_of, cefr=cefr, bands=bands
         )
+
+
+@lru_cache(20_000)
+def _band(number: int, known: float) -> BandMastery:
+    """Shared between learners: building twenty for each would be a quarter of a class report's time."""
+    return BandMastery(first_rank=number * BAND_WIDTH + 1, last_rank=(number + 1) * BAND_WIDTH, known=known)
 
 
 def load_instrument(connection: sa.Connection, bank: Bank) -> Instrument:

@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from lexigauge.features.classes.schemas import MAX_CLASS_SIZE
 from lexigauge.features.common.schemas import MAX_INTEGER, Id, Input, Label, Output, examples
@@ -61,6 +61,8 @@ class AbilityEstimate(Output):
 
 
 class BandMastery(Output):
+    model_config = ConfigDict(frozen=True)
+
     first_rank: int
     last_rank: int
     known: float = Field(description="The share of the band's lemmas that is known")

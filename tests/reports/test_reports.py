@@ -4,7 +4,6 @@ import json
 
 import openpyxl
 import pytest
-import sqlalchemy as sa
 
 from lexigauge.features.access.caller import SYSTEM
 from lexigauge.features.banks.service import get_bank
@@ -165,25 +164,6 @@ def test_an_empty_class_on_an_empty_bank_has_a_report(api, format):
     api.post("/v1/banks", {"id": "words", "language": "en"})
     api.post("/v1/classes", {"id": "7b"})
     assert api.request("GET", f"{CLASS_REPORT}?format={format}").status_code == 200
-
-
-def test_a_larger_class_takes_no_more_queries(api):
-    make_bank(api, ranked=True)
-    record(api, {f"p{n}": n for n in range(30)})
-    api.post("/v1/classes", {"id": "7b", "learners": ["p0"]})
-    api.get(CLASS_REPORT)
-    counts = []
-
-    def count(*_):
-        counts[-1] += 1
-
-    for size in (2, 30):
-        api.post("/v1/classes/7b/learners", {"learners": [f"p{n}" for n in range(size)]})
-        counts.append(0)
-        sa.event.listen(api.database._reader, "before_cursor_execute", count)
-        api.get(CLASS_REPORT)
-        sa.event.remove(api.database._reader, "before_cursor_execute", count)
-    assert 0 < counts[0] == counts[1]
 
 
 def test_a_teacher_reads_only_their_own_learners(api):

@@ -15,8 +15,8 @@ INTERVAL = 0.9
 _RANKS_PER_BAND = 25
 _SLOPE_NODES, _SLOPE_WEIGHTS = hermegauss(5)
 # A curve flatter than assumed misleads more than a steeper one, so the nodes lean that way.
-_SLOPE_LEAN = -0.2
-_BEGINNERS_WIDTH = 2.0
+_SLOPE_LEAN = -0.5
+_BEGINNERS_WIDTH = 2.5
 # Smaller log weights would be subnormal numbers, which are slow.
 _NEGLIGIBLE = -60.0
 

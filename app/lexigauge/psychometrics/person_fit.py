@@ -49,7 +49,8 @@ def log_odds_of_clicking(model: ScoringModel, answers: Answers, log_likelihood: 
 
 def may_be_clicking(log_odds: Floats, answered: Integers) -> Mask:
     """Whether Wald's (1945) sequential test has yet to decide, or has too few answers to raise the doubt."""
-    return (log_odds > np.log(_CLEARED_ODDS)) & ((log_odds < np.log(_PROVEN_ODDS)) | (answered < FEWEST_ATTEMPTS))
+    proven = (log_odds >= np.log(_PROVEN_ODDS)) & (answered >= FEWEST_ATTEMPTS)
+    return np.asarray((log_odds > np.log(_CLEARED_ODDS)) & ~proven)
 
 
 def _standardised_log_likelihood(model: ScoringModel, answers: Answers, theta: Floats) -> Floats:

@@ -25,7 +25,7 @@ PRIOR_SD = 1.5
 ENOUGH_RANKS = 20
 """So many ranked items give sizes, however many others the bank has."""
 
-_SLOPE_UNCERTAINTY = 0.25
+_SLOPE_UNCERTAINTY = 0.26
 _MOST_LEMMAS = 100_000
 # A handful of items cannot overturn the assumed curve: it weighs as much as this many.
 _ASSUMED_ITEMS = 3.0

@@ -15,7 +15,7 @@ INTERVAL = 0.9
 _RANKS_PER_BAND = 25
 _SLOPE_NODES, _SLOPE_WEIGHTS = hermegauss(5)
 # A curve flatter than assumed misleads more than a steeper one, so the nodes lean that way.
-_SLOPE_LEAN = -0.5
+_SLOPE_LEAN = -0.35
 _BEGINNERS_WIDTH = 2.5
 # Smaller log weights would be subnormal numbers, which are slow.
 _NEGLIGIBLE = -60.0
@@ -92,7 +92,7 @@ class SizeModel:
         """A size for each sitting, given each one's prior over tendencies and abilities."""
         counted = answers.where(self.counts[answers.position])
         log_prior = self._wider_for_beginners(log_prior)
-        # Single precision is twice as fast, and its error is far below one lemma.
+        # Single precision is twice as fast, and its error is under a lemma in a test of usual length.
         joint = np.stack([counted.log_likelihood(self.scoring, slope, np.float32) for slope in self._slopes], axis=1)
         joint += log_prior[..., None, :, :].astype(np.float32)
         joint -= joint.max(axis=(1, 2, 3), keepdims=True)

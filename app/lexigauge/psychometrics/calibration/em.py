@@ -52,7 +52,7 @@ def fit(
     """
     tolerance = 2e-5 if expectation.precise else 1e-3
     assumed = anchor.population if anchor else start.population
-    sittings = np.count_nonzero(expectation.responses.lengths)
+    sittings = int(np.count_nonzero(expectation.responses.lengths))
     doubt = 0.0 if anchor and anchor.is_population else _ASSUMED_SITTINGS / (sittings + _ASSUMED_SITTINGS)
     estimate, accelerator, done = start, _Accelerator(), 0.0
     for iteration in range(1, _MOST_ITERATIONS + 1):

@@ -12,18 +12,19 @@ from lexigauge.ml.learner_tokens.answers import Answers, Floats, Rows, Target
 from lexigauge.ml.learner_tokens.fold_in import coordinates, pair_logits, posterior_modes, shifted, with_constant
 
 # Prior standard deviations, in logits, of what the text leaves unexplained.
-_LEMMA_SCATTER = 0.6
-_USE_SCATTER = 0.8
-_SLOPE_SCATTER = 0.3
+_SCATTERS = ((0.6, 0.3), (0.4,), (0.8,))
+"""A use's difficulty and slope, a lemma's difficulty, and a family's."""
+_FAMILY_LETTERS = 5
+"""Lemmas that begin alike for so long are taken to be related, as "invest" and "investor" are."""
 _ROUNDS = 3
 
 
 @dataclass(frozen=True)
 class WordMemory:
-    """Corrections to the terms of each answered use of a word, and to any other use of the same lemma."""
+    """Corrections to the terms of each answered use of a word, and to any other use of its lemma or its family."""
 
     keys: Rows = field(default_factory=lambda: np.zeros(0, np.int64))
-    """Sorted hashes of uses and lemmas."""
+    """Sorted hashes of uses, lemmas and families."""
     corrections: Floats = field(default_factory=lambda: np.zeros((0, 1), np.float32))
 
     def correct(self, terms: Floats, targets: Sequence[Target], language: str) -> Floats:
@@ -35,7 +36,7 @@ class WordMemory:
 
 
 def memorise(answers: Answers, terms: Floats, language: str) -> WordMemory:
-    """Fit each lemma's difficulty, and each use's difficulty and discrimination, with the learners held still."""
+    """Fit the difficulty of each use, lemma and family, and each use's discrimination, with the learners held still."""
     terms = shifted(terms, answers.shifts)
     z = with_constant(coordinates(answers, terms))
     # Turns a learner's coordinates into 1 and their general ability, in standard deviations.
@@ -52,23 +53,27 @@ def memorise(answers: Answers, terms: Floats, language: str) -> WordMemory:
         modes = posterior_modes(answers, group_of[answers.target], groups, answers.learner, offset, z @ directions.T)
         return np.asarray(modes @ directions)
 
-    (uses, use_of), (lemmas, lemma_of) = (np.unique(k, return_inverse=True) for k in _keys(answers.targets, language))
-    by_lemma: Floats = np.zeros((len(lemmas), terms.shape[1]))
+    # By use, by lemma and by family: the distinct keys, each target's among them, and each one's correction.
+    found = [np.unique(keys, return_inverse=True) for keys in _keys(answers.targets, language)]
+    parts: list[Floats] = [np.zeros((len(keys), terms.shape[1])) for keys, _ in found]
     for _ in range(_ROUNDS):
-        by_use = refit(use_of, terms + by_lemma[lemma_of], _USE_SCATTER, _SLOPE_SCATTER)
-        by_lemma = refit(lemma_of, terms + by_use[use_of], _LEMMA_SCATTER)
+        for level, (_, group_of) in enumerate(found):
+            others = terms - parts[level][group_of]
+            parts[level] = refit(group_of, others, *_SCATTERS[level])
+            terms = others + parts[level][group_of]
 
-    by_use = shifted(by_use, group_means(use_of, answers.shifts))
-    keys = np.concatenate([uses, lemmas])
+    parts[0] = shifted(parts[0], group_means(found[0][1], answers.shifts))
+    keys = np.concatenate([keys for keys, _ in found])
     order = np.argsort(keys)
-    return WordMemory(keys[order], np.concatenate([by_use, by_lemma])[order].astype(np.float32))
+    return WordMemory(keys[order], np.concatenate(parts)[order].astype(np.float32))
 
 
-def _keys(targets: Sequence[Target], language: str) -> tuple[Rows, Rows]:
+def _keys(targets: Sequence[Target], language: str) -> tuple[Rows, Rows, Rows]:
     lemmas = {word: lemma(word, language) for word in {target.word for target in targets}}
     return (
         _hashes(f"{target.start} {target.end} {target.sentence}" for target in targets),
         _hashes(f"lemma {lemmas[target.word]}" for target in targets),
+        _hashes(f"family {lemmas[target.word][:_FAMILY_LETTERS]}" for target in targets),
     )
 
 

@@ -18,6 +18,7 @@ from benchmarks.common import CACHE, datasets, interval, print_table, with_inter
 from lexigauge.kit.frequency import word_features
 from lexigauge.kit.lemmas import ranked_lemmas, word_ranks
 from lexigauge.ml.encoders import best_device
+from lexigauge.ml.learner_tokens.answers import Target
 from lexigauge.ml.word_prior.data import read_complex, read_senses
 from lexigauge.ml.word_prior.fitting import Ratings, fit_prior
 from lexigauge.ml.word_prior.inputs import Inputs, open_reader, read_forms, read_inputs
@@ -45,6 +46,7 @@ def report_complex(weights, inputs, test, baseline):
     predictions = {
         "frequency and length": baseline([word.word for word in test]),
         "prior, score": weights.scores(inputs),
+        "prior, on the rank scale": weights.on_scale(weights.scores(inputs)),
         "prior, as difficulty": weights.difficulty(inputs),
     }
     print_table(
@@ -84,18 +86,21 @@ def report_senses(inputs, ratings, lemmas):
 
 
 def report_kvl(weights, reader, baseline):
-    """KVL has no English sentences, so this is the word's score alone."""
+    """KVL has no English sentences, so each word stands alone. Its train part chose the limit on difficulty."""
     with (datasets() / "vocabulary/kvl/all.csv").open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
+        rows = [row for row in csv.DictReader(file) if row["split"] != "train"]
     words, word = np.unique([row["en_target_word"] for row in rows], return_inverse=True)
     truth, language = -np.array([float(row["GLMM_score"]) for row in rows]), np.array([row["L1"] for row in rows])
+    inputs = read_inputs(reader, [Target.locate(each, None) for each in words.tolist()])
     predictions = {
         "frequency and length": baseline(words.tolist())[word],
-        "prior, score": weights.word_scores(*read_forms(reader, words.tolist())[1:])[word],
+        "prior, score": weights.scores(inputs)[word],
+        "prior, on the rank scale": weights.on_scale(weights.scores(inputs))[word],
+        "prior, as difficulty": weights.difficulty(inputs)[word],
     }
     parts = {name: language == name for name in np.unique(language)}
     print_table(
-        ["KVL, Pearson by first language", *parts],
+        [f"KVL, {len(words)} words, Pearson by first language", *parts],
         [
             [name, *(correlation(pearsonr, values[part], truth[part], word[part]) for part in parts.values())]
             for name, values in predictions.items()

@@ -68,7 +68,7 @@ def test_what_a_learner_knows_now_outweighs_years_ago(trained):
 
 def test_a_large_request_is_split_without_changing_the_result(trained, monkeypatch):
     whole = trained.predict(CLASS)
-    monkeypatch.setattr(model, "_CHARACTERS_PER_CALL", 100)
+    monkeypatch.setattr("lexigauge.kit.words._CHARACTERS_PER_CALL", 100)
     assert trained.predict(CLASS) == pytest.approx(whole, abs=1e-4)
 
 

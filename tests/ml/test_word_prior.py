@@ -54,6 +54,10 @@ class TestShippedPrior:
         usual, unusual = prior.difficulty([Target.locate("table", sentence) for sentence in sentences])
         assert unusual > usual + 1
 
+    def test_a_rare_form_of_a_common_lemma_is_not_held_to_its_rank(self, prior):
+        old, elder = prior.difficulty([Target.locate(word, None) for word in ("old", "elder")])
+        assert elder > old + 1
+
     def test_a_learner_of_thousands_of_lemmas_knows_common_words(self, prior):
         difficulty = prior.difficulty(targets_of("He would not do it if they had told him about those things."))
         assert RankCurve().probability_known(0.0, np.exp(difficulty - difficulty_from_rank(1))).min() > 0.98

@@ -69,12 +69,17 @@ def word_ranks(words: Sequence[str], language: str) -> NDArray[np.float64]:
     def rank(word: str) -> float:
         if not ranking.lemmas:
             return min(80.0 * max(len(word), 1) ** 2, RAREST_RANK)
-        commoner = len(ranking.zipfs) - int(np.searchsorted(ranking.zipfs[::-1], zipf(word, language), side="right"))
-        as_form = RAREST_RANK if commoner == len(ranking.zipfs) else commoner + 1
-        return min(ranking.rank_of.get(lemma(word, language), RAREST_RANK), as_form, RAREST_RANK)
+        return min(ranking.rank_of.get(lemma(word, language), RAREST_RANK), form_rank(word, language))
 
     ranks = {word: rank(word) for word in set(words)}
     return np.array([ranks[word] for word in words], dtype=np.float64)
+
+
+def form_rank(word: str, language: str) -> int:
+    """The rank of a lemma that is as common as this form is by itself."""
+    zipfs = _ranking(frequency_list_of(language)).zipfs
+    commoner = len(zipfs) - int(np.searchsorted(zipfs[::-1], zipf(word, language), side="right"))
+    return RAREST_RANK if commoner == len(zipfs) else min(commoner + 1, RAREST_RANK)
 
 
 @lru_cache(maxsize=8)

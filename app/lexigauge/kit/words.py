@@ -1,14 +1,17 @@
 """Words and sentences with their offsets, in any language. Offsets count Unicode code points."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import regex
 
 from lexigauge.kit.errors import InvalidInputError
 from lexigauge.kit.frequency import listed_pieces
+
+WORDS_PER_CALL = 5_000
+_CHARACTERS_PER_CALL = 40_000
 
 _SPACELESS = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_SPACELESS}]]"
@@ -47,6 +50,22 @@ class WordInSentence(Protocol):
     def start(self) -> int: ...
     @property
     def end(self) -> int: ...
+
+
+Word = TypeVar("Word", bound=WordInSentence)
+
+
+def in_calls(words: Sequence[Word], most: int = WORDS_PER_CALL) -> Iterator[Sequence[Word]]:
+    """A call to the worker stays short, so that other requests get their turn and none meets the time-out."""
+    first, characters, sentences = 0, 0, set[str]()
+    for index, word in enumerate(words):
+        is_new = word.sentence not in sentences
+        if index - first == most or (is_new and characters > _CHARACTERS_PER_CALL):
+            yield words[first:index]
+            first, characters, sentences, is_new = index, 0, set(), True
+        sentences.add(word.sentence)
+        characters += is_new * len(word.sentence)
+    yield words[first:]
 
 
 def pack_words(words: Iterable[WordInSentence]) -> dict[str, Any]:

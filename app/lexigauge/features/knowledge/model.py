@@ -1,6 +1,6 @@
 """A trained version as the API sees it: a few small arrays from the database, and the network on the worker."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -13,7 +13,7 @@ from lexigauge.features.registry.schemas import ModelVersion
 from lexigauge.features.registry.service import active_version
 from lexigauge.inference.client import InferenceClient
 from lexigauge.kit.errors import TooLargeError
-from lexigauge.kit.words import pack_words
+from lexigauge.kit.words import WORDS_PER_CALL, in_calls, pack_words
 from lexigauge.ml.learner_tokens.answers import Floats, Target
 from lexigauge.ml.learner_tokens.components import Components
 from lexigauge.ml.learner_tokens.fold_in import LearnerSpace
@@ -21,9 +21,6 @@ from lexigauge.ml.learner_tokens.fold_in import LearnerSpace
 MAX_PAPER_PAIRS = 60_000
 """Learners times targets, for the recipe that runs the encoder once for each."""
 
-# A call to the worker stays short, so that other requests get their turn and none meets the time-out.
-_CHARACTERS_PER_CALL = 40_000
-_TARGETS_PER_CALL = 5_000
 _PAPER_PAIRS_PER_CALL = 256
 
 
@@ -52,14 +49,14 @@ class Model:
             )
 
     def terms(self, inference: InferenceClient, targets: Sequence[Target]) -> Floats:
-        most = _PAPER_PAIRS_PER_CALL // 2 if self.is_paper else _TARGETS_PER_CALL
-        return np.concatenate([self._call(inference, "terms", part) for part in _parts(targets, most)])
+        most = _PAPER_PAIRS_PER_CALL // 2 if self.is_paper else WORDS_PER_CALL
+        return np.concatenate([self._call(inference, "terms", part) for part in in_calls(targets, most)])
 
     def logits(self, inference: InferenceClient, vectors: Floats, targets: Sequence[Target]) -> Floats:
         if not self.is_paper:
             return self.space.coordinates_of(vectors) @ self.terms(inference, targets).T
         groups = np.array_split(vectors, range(_PAPER_PAIRS_PER_CALL, len(vectors), _PAPER_PAIRS_PER_CALL))
-        parts = list(_parts(targets, _PAPER_PAIRS_PER_CALL // len(groups[0])))
+        parts = list(in_calls(targets, _PAPER_PAIRS_PER_CALL // len(groups[0])))
         return np.block([[self._call(inference, "logits", p, vectors=g.tolist()) for p in parts] for g in groups])
 
     def _call(self, inference: InferenceClient, operation: str, targets: Sequence[Target], **more: Any) -> Floats:
@@ -70,15 +67,3 @@ class Model:
 def active_model(connection: sa.Connection, bank: Bank) -> Model | None:
     version = active_version(connection, KIND.name, bank.id)
     return Model.of(version) if version else None
-
-
-def _parts(targets: Sequence[Target], most: int) -> Iterator[Sequence[Target]]:
-    first, characters, sentences = 0, 0, set[str]()
-    for index, target in enumerate(targets):
-        is_new = target.sentence not in sentences
-        if index - first == most or (is_new and characters > _CHARACTERS_PER_CALL):
-            yield targets[first:index]
-            first, characters, sentences, is_new = index, 0, set(), True
-        sentences.add(target.sentence)
-        characters += is_new * len(target.sentence)
-    yield targets[first:]

@@ -9,7 +9,7 @@ from lexigauge.features.word_prior.kind import KIND
 from lexigauge.inference.client import InferenceClient
 from lexigauge.kit.frequency import frequency_list_of
 from lexigauge.kit.lemmas import word_ranks
-from lexigauge.kit.words import WordInSentence, pack_words
+from lexigauge.kit.words import WordInSentence, in_calls, pack_words
 from lexigauge.psychometrics.ranks import difficulty_from_rank
 
 
@@ -28,4 +28,5 @@ def prior_difficulty(
     """The best prior that the language has. English needs the worker, so call this outside any transaction."""
     if not (targets and reads_senses(language)):
         return frequency_difficulty(language, [target.word for target in targets])
-    return np.array(inference.call(KIND.name, "en", None, "difficulty", pack_words(targets)), dtype=np.float64)
+    parts = [inference.call(KIND.name, "en", None, "difficulty", pack_words(part)) for part in in_calls(targets)]
+    return np.concatenate(parts, dtype=np.float64)

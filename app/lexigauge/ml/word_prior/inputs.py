@@ -10,13 +10,13 @@ import torch
 from numpy.typing import NDArray
 
 from lexigauge.kit.frequency import zipf
-from lexigauge.kit.lemmas import word_ranks
+from lexigauge.kit.lemmas import form_rank, word_ranks
 from lexigauge.kit.words import WordInSentence
 from lexigauge.ml.learner_tokens.answers import Target
 from lexigauge.ml.word_states import WordReader
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-LAYERS = (2, 4, 5)
+ENCODER = "sentence-transformers/all-mpnet-base-v2"
+LAYERS = (4, 6)
 
 Floats = NDArray[np.float32]
 
@@ -31,6 +31,7 @@ class Inputs:
     """`ranks`, `surface` and `alone` have a row per distinct form; `form` and `in_context` a row per target."""
 
     ranks: NDArray[np.float64]
+    """Midway between the lemma's and the form's own, since "elder" is no easy word for being a form of "old"."""
     surface: Floats
     alone: Floats
     form: NDArray[np.intp]
@@ -57,7 +58,8 @@ def read_forms(reader: WordReader, forms: Sequence[str]) -> tuple[NDArray[np.flo
     """Ranks, surface features and states of words with no sentence."""
     ranks = word_ranks(forms, "en")
     surface = np.array([_surface(form, rank) for form, rank in zip(forms, ranks, strict=True)], dtype=np.float32)
-    return ranks, surface, reader.word_states([Target(form, form, 0, len(form)) for form in forms])
+    between = np.sqrt(ranks * [form_rank(form, "en") for form in forms])
+    return between, surface, reader.word_states([Target(form, form, 0, len(form)) for form in forms])
 
 
 def _form(target: WordInSentence) -> str:

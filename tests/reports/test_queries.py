@@ -54,10 +54,16 @@ def reports(api, members, trained):
         "predictions": {"learners": members, "targets": [{"word": "duda", "sentence": TEXT}]},
     }
     paths = [f"classes/c/report?format={format}" for format in ("json", "csv", "xlsx")]
-    paths += ["learners/p0/report", "classes/c/links", "senses", "dif?by=first_language", "calibration"]
-    paths += ["items/i0/analysis", "exports/responses", *["embeddings"] * trained]
-    pages = [f"/admin/banks/es{page}" for page in ("", "/senses", "/embeddings", "/fairness", "/items", "/items/i0")]
-    pages += ["/admin/learners", "/classes/c?bank=es", "/classes/c/learners/p0?bank=es"]
+    paths += ["learners/p0/report"]
+    pages = ["/classes/c?bank=es", "/classes/c/learners/p0?bank=es"]
+    if trained:
+        paths += ["embeddings"]
+        pages += ["/admin/banks/es/embeddings"]
+    else:  # A knowledge model changes none of these.
+        paths += ["classes/c/links", "senses", "dif?by=first_language", "calibration", "items/i0/analysis"]
+        paths += ["exports/responses"]
+        pages += [f"/admin/banks/es{page}" for page in ("", "/senses", "/fairness", "/items", "/items/i0")]
+        pages += ["/admin/learners"]
     return (
         {path: partial(api.post, f"{BANK}/{path}", body) for path, body in bodies.items()}
         | {path: partial(fetch, f"{BANK}/{path}") for path in paths}

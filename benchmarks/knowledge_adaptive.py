@@ -50,7 +50,9 @@ def compare(api, count):
         return [count, answer["source"], *map(with_interval, cells)]
 
     before = measure()
-    api.train("knowledge", f"b{count}")
+    version = api.get(f"/v1/models/{api.train('knowledge', f'b{count}')['version']}")
+    print(f"{count} learners: {version['decision']}")
+    api.post(f"/v1/models/{version['id']}/promote")
     return [before, measure()]
 
 

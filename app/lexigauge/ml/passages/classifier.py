@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -38,7 +39,7 @@ class Classifier:
         self._tokenizer, self._model = load_tokenizer(name), load_model(name, loader)
         require_encoder(name, self._tokenizer, self._model.config)
         if label_columns(self._model.config) is None:
-            labels = {
+            labels: dict[str, Any] = {
                 "id2label": {0: "entailment", 1: "not_entailment"},
                 "label2id": {"entailment": 0, "not_entailment": 1},
             }

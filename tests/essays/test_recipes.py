@@ -10,35 +10,54 @@ from lexigauge.ml.essay_order.corpus import Essay, Pairs
 from lexigauge.ml.essay_order.description import describe
 from lexigauge.ml.essay_order.ordering import hits
 from lexigauge.ml.essay_order.pair_network import sequential_attention
+from lexigauge.ml.essay_order.score_training import better_of, frozen_and_tuned
 from lexigauge.ml.essay_order.settings import Settings
 from lexigauge.ml.training import Checkpoints
 from tests.essays import writers
 
 CPU = torch.device("cpu")
 BOTH_WAYS = Pairs.of([(0, 1), (1, 0), (0, 0)], "time")
+TRAINING, UNSEEN = writers.dated_essays(20), writers.dated_essays(8, seed=1)
+
+
+def checked_margins(model, settings, folder):
+    """On unseen writers, having checked that they are right and that the saved model gives them too."""
+    model.save(folder)
+    describe(folder, settings, TRAINING)
+    texts, pairs = [essay.text for essay in UNSEEN], corpus.time_pairs(UNSEEN)
+    margins = model.margins(texts, pairs)
+    assert hits(margins).mean() > 0.85
+    assert recipes.load(folder, CPU).margins(texts, pairs) == pytest.approx(margins, abs=0.02)
+    assert not any(b"entretanto" in file.read_bytes() for file in folder.iterdir())
+    return margins
 
 
 @pytest.mark.parametrize(
     "options",
     [
         {},
-        {"fine_tune": True, "epochs": 2},
         {"recipe": "siam", "epochs": 8, "learning_rate": 3e-3},
     ],
-    ids=["frozen", "fine-tuned", "siam"],
+    ids=["frozen", "siam"],
 )
 def test_a_recipe_learns_growth_and_survives_saving(options, encoder, tmp_path):
-    training, unseen = writers.dated_essays(20), writers.dated_essays(8, seed=1)
     settings = Settings("pt", encoder=encoder, **options)
-    model = recipes.train(training, settings, CPU)
-    model.save(tmp_path)
-    describe(tmp_path, settings, training)
+    checked_margins(recipes.train(TRAINING, settings, CPU), settings, tmp_path)
 
-    texts, pairs = [essay.text for essay in unseen], corpus.time_pairs(unseen)
-    margins = model.margins(texts, pairs)
-    assert hits(margins).mean() > 0.85
-    assert recipes.load(tmp_path, CPU).margins(texts, pairs) == pytest.approx(margins, abs=0.02)
-    assert not any(b"entretanto" in file.read_bytes() for file in tmp_path.iterdir())
+
+def test_a_tuned_encoder_is_used_only_if_it_beats_the_frozen_one(encoder, tmp_path):
+    settings = Settings("pt", encoder=encoder, fine_tune=True, epochs=2, learning_rate=3e-3)
+    frozen, tuned = frozen_and_tuned(TRAINING, settings, CPU)
+    plain = recipes.train(TRAINING, replace(settings, fine_tune=False), CPU)
+    expected = checked_margins(plain, plain.settings, tmp_path)
+
+    def margins_if_tuning_gains(*gains):
+        model = better_of(frozen, replace(tuned, losses=frozen.losses - gains))
+        return checked_margins(model, settings, tmp_path)
+
+    assert margins_if_tuning_gains(-0.1, -0.2, -0.1, -0.2) == pytest.approx(expected)
+    assert margins_if_tuning_gains(0.3, -0.2, 0.3, -0.2) == pytest.approx(expected)
+    assert margins_if_tuning_gains(0.1, 0.2, 0.1, 0.2) != pytest.approx(expected, abs=0.05)
 
 
 def test_a_fused_ensemble_has_five_of_each_and_is_symmetric(encoder):

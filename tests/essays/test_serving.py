@@ -132,6 +132,13 @@ def test_a_version_is_stored_though_the_model_in_use_cannot_be_loaded(api, encod
     assert order(api, LATE, EARLY, language="es")["order"] == [1, 0]
 
 
+@pytest.mark.parametrize(("learners", "verdict"), [(4, "not run: too few"), (30, "unseen learners)")])
+def test_a_version_says_what_came_of_fine_tuning(api, encoder, learners, verdict):
+    writers.upload(api, writers.dated_essays(learners))
+    job = api.train("essay_order", encoder=encoder, fine_tune=True, epochs=1)
+    assert verdict in api.get(f"/v1/models/{job['version']}")["metrics"]["fine_tuning"]
+
+
 def test_a_version_outlasts_the_folder_of_its_encoder(api, encoder, tmp_path):
     folder = shutil.copytree(encoder, tmp_path / "own-encoder")
     writers.upload(api, writers.dated_essays(12))

@@ -22,7 +22,7 @@ class EssayOrderOptions(Input):
     layers: int | None = Field(
         None, ge=1, le=48, description=f"Encoder layers that run: {SCORE_LAYERS} for `score`, all for the others"
     )
-    fine_tune: bool = Field(False, description="`score`: train the encoder too; the other recipes always do")
+    fine_tune: bool = Field(False, description="`score`: also train the encoder, and use it if that helps")
     ensemble: bool = Field(False, description="`siam`, `pair` and `fusion`: the mean of five folds")
     epochs: int | None = Field(None, ge=1, le=100, description="At most; 3 for `score`, 10 for the others")
     learning_rate: float = Field(Settings.learning_rate, gt=0, le=0.1)

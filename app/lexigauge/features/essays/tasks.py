@@ -39,6 +39,8 @@ def train(run: TrainingRun) -> Trained:
     pairs = _judged_pairs(held_out)
     margins = _margins(model, held_out, pairs, part_of(run.progress, 0.8, 0.9))
     metrics = _training_metrics(stored, training)
+    if isinstance(model, ScoreModel):
+        metrics |= model.notes
     if len(pairs):
         metrics |= evaluation.summarise(held_out, pairs, margins)
     return Trained(

@@ -10,7 +10,8 @@ from lexigauge.kit.progress import Progress, no_progress
 from lexigauge.ml.essay_order.corpus import Essay, require_trainable
 from lexigauge.ml.essay_order.description import Description
 from lexigauge.ml.essay_order.pair_model import PairModel, train_pair_model
-from lexigauge.ml.essay_order.score_model import ScoreModel, train_score_model
+from lexigauge.ml.essay_order.score_model import ScoreModel
+from lexigauge.ml.essay_order.score_training import train_score_model
 from lexigauge.ml.essay_order.settings import Settings
 from lexigauge.ml.kept_encoders import kept_encoder
 from lexigauge.ml.training import Checkpoints

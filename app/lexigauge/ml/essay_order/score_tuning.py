@@ -84,7 +84,7 @@ def tune_backbone(
         tuner,
         lambda random: batches(rows[: len(training)], random),
         tuner,
-        validate if validation and epochs > 1 else None,
+        validate if epochs > 1 else None,
         Schedule(epochs, settings.learning_rate, rates, seed=settings.seed),
         progress,
         checkpoints,

@@ -1,4 +1,4 @@
-"""The shipped models' accuracy and calibration: Spanish by nested cross-validation, Italian on MERLIN's dev part."""
+"""The shipped models' accuracy and calibration, by nested cross-validation and on the dev parts."""
 
 import argparse
 
@@ -36,6 +36,15 @@ def calibration_error(margins):
     )
 
 
+def calibration(name, margins, learners):
+    """Beside the gap, the one that chance alone leaves: outcomes are drawn from the stated probabilities."""
+    random = np.random.default_rng(0)
+    drawn = np.where(random.random((1000, len(margins))) < expit(margins), margins, -margins)
+    by_chance = np.percentile([calibration_error(one) for one in drawn], [50, 2.5, 97.5])
+    gap = interval(lambda rows: calibration_error(margins[rows]), learners)
+    return [name, with_interval(gap), with_interval(by_chance), f"{log_losses(margins).mean():.3f}"]
+
+
 def comparison(name, essays, pairs, scores):
     margins, longer = scores[pairs.later] - scores[pairs.earlier], data.longer_is_later(essays, pairs)
     learners = data.learners_of(essays, pairs)
@@ -63,14 +72,18 @@ def spanish():
 
     twins = data.cows_pairs("train", "dev", slice="same_quarter")
     favoured = data.mean_by_learner(hits(scores[twins.later] - scores[twins.earlier]), data.learners_of(essays, twins))
-    print(f"\nOf two essays from one quarter, the one on the second prompt is put later: {favoured}")
+    print(f"\nOf two essays from one quarter, the one on the second prompt is put later: {favoured}\n")
 
     margins = scores[pairs.later] - scores[pairs.earlier]
-    error = interval(lambda rows: calibration_error(margins[rows]), data.learners_of(essays, pairs))
-    print(f"\nLog loss {log_losses(margins).mean():.3f}; calibration error {with_interval(error)}")
-    print(
-        f"beginners {calibration_error(margins[beginner]):.3f}, the rest {calibration_error(margins[~beginner]):.3f}\n"
+    learners, parts = (
+        data.learners_of(essays, pairs),
+        {"all": slice(None), "beginners": beginner, "the rest": ~beginner},
     )
+    print_table(
+        ["Pairs", "Calibration gap", "A perfectly calibrated model's", "Log loss"],
+        [calibration(name, margins[rows], learners[rows]) for name, rows in parts.items()],
+    )
+    print()
     confidence = expit(np.abs(margins))
     bins = [np.digitize(confidence, CONFIDENCE_BINS) == number for number in range(1, len(CONFIDENCE_BINS))]
     print_table(
@@ -80,9 +93,18 @@ def spanish():
 
 
 def italian():
-    """Every pair of different level, with intervals from resampling essays, since each is in many pairs."""
-    essays = data.merlin("dev")
-    scores = Head.load(shipped_models()["it"]).scores(data.frozen_blocks(essays, shipped_settings("it")))
+    essays, dev = data.merlin("train", "dev"), data.merlin("dev")
+    fold_of = corpus.folds(essays, 5, "outer")
+    print("\nCross-validation over all of MERLIN")
+    blocks = data.frozen_blocks(essays, shipped_settings("it"))
+    against_length(essays, unseen_scores(essays, blocks, fold_of, range(5)), fold_of)
+    print("\nThe shipped weights on its dev part")
+    scores = Head.load(shipped_models()["it"]).scores(data.frozen_blocks(dev, shipped_settings("it")))
+    against_length(dev, scores, np.zeros(len(dev)))
+
+
+def against_length(essays, scores, fold_of):
+    """Every pair of different level that one model scored. Intervals resample essays, since each is in many pairs."""
     levels = np.array([essay.level for essay in essays])
     measures = {
         "words": np.array([len(essay.text.split()) for essay in essays]),
@@ -90,7 +112,8 @@ def italian():
     }
 
     def margins(values, rows):
-        return (values[rows] - values[rows, None])[levels[rows] > levels[rows, None]]
+        counted = (levels[rows] > levels[rows, None]) & (fold_of[rows] == fold_of[rows, None])
+        return (values[rows] - values[rows, None])[counted]
 
     def accuracy(values, rows):
         return hits(margins(values, rows)).mean()

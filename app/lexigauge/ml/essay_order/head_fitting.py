@@ -43,6 +43,8 @@ _TOPIC_SHARE = 2 / 3
 _PROMPT_VARIANCE = 10.0
 _LEARNER_VARIANCE_OF_TIME = 30.0
 _LEARNER_VARIANCE_OF_LEVEL = 10.0
+_LEARNER_ON_PROMPT_VARIANCE = 0.5
+"""Of an offset for one learner's essays on one prompt. It makes pairs on one prompt count for more than others."""
 
 
 @dataclass(frozen=True)
@@ -113,10 +115,11 @@ def fit_head(
 def _regressions(essays: Sequence[Essay], prompts: Rows, levels: Floats) -> list[_Regression]:
     authors = corpus.codes([essay.author for essay in essays])
     by_prompt = (prompts, _PROMPT_VARIANCE)
+    by_both = (corpus.codes([(essay.author, essay.prompt) for essay in essays]), _LEARNER_ON_PROMPT_VARIANCE)
     # An offset for a writer of one essay would only be noise, and so a much heavier penalty.
-    by_learner = [(authors, _LEARNER_VARIANCE_OF_LEVEL)] if corpus.dated_rows(essays) else []
+    by_learner = [(authors, _LEARNER_VARIANCE_OF_LEVEL), by_both] if corpus.dated_rows(essays) else []
     return [
-        _Regression(corpus.time_steps(essays), [by_prompt, (authors, _LEARNER_VARIANCE_OF_TIME)]),
+        _Regression(corpus.time_steps(essays), [by_prompt, (authors, _LEARNER_VARIANCE_OF_TIME), by_both]),
         _Regression(levels, [by_prompt, *by_learner]),
     ]
 

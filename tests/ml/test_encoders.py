@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import safetensors.torch
+import sentencepiece
 import torch
 import transformers
 
@@ -101,3 +102,13 @@ def test_cutting_the_layer_stack_gives_the_states_at_that_depth(kind, tmp_path):
     expected = model(ids, output_hidden_states=True).hidden_states[2]
     del layer_stack(model)[2:]
     assert torch.equal(model(ids).last_hidden_state, expected)
+
+
+def test_a_model_that_has_only_a_sentencepiece_vocabulary_can_be_named(tmp_path):
+    sentences = ["the otter hunts at night", "the river runs clear again"]
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(sentences), model_prefix=tmp_path / "sentencepiece.bpe", model_type="char", minloglevel=2
+    )
+    transformers.XLMRobertaConfig().save_pretrained(tmp_path)
+    tokenizer = load_tokenizer(str(tmp_path))
+    assert tokenizer.decode(tokenizer.encode(sentences[0]), skip_special_tokens=True) == sentences[0]

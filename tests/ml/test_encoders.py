@@ -4,6 +4,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import huggingface_hub
 import pytest
 import safetensors.torch
 import sentencepiece
@@ -82,6 +83,27 @@ def test_loads_at_once_leave_transformers_as_it_was(folder, while_building):
         load_model(str(folder))
         first.result()
     assert transformers.PreTrainedModel.tie_weights is tie_weights
+
+
+def test_a_slow_download_does_not_hold_up_another_load(folder, monkeypatch):
+    downloading, other_is_loaded = threading.Event(), threading.Event()
+
+    def download(*_, **__):
+        downloading.set()
+        other_is_loaded.wait(30)
+        raise OSError("the connection was lost")
+
+    monkeypatch.setattr(transformers.utils.hub, "hf_hub_download", download)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    with ThreadPoolExecutor() as pool:
+        slow = pool.submit(load_model, "example/large")
+        assert downloading.wait(60)
+        try:
+            assert pool.submit(load_model, str(folder)).result(20).config.model_type == "bert"
+        finally:
+            other_is_loaded.set()
+        with pytest.raises(InvalidInputError, match="example/large"):
+            slow.result()
 
 
 @pytest.mark.pretrained

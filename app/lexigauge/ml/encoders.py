@@ -2,6 +2,7 @@
 
 import re
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +50,7 @@ def load_model(name: str, loader: Any = None, dtype: torch.dtype = torch.float32
     """Load by Hugging Face name or folder, never from a pickle. Any thread may call it."""
     # Built in float32 and then cast: the dtype that is named here is every thread's default until the load ends.
     options = {"dtype": torch.float32, "use_safetensors": True, "output_loading_info": True, **options}
+    _download_weights(name)
     with _LOADING:
         model, found = _from_pretrained(loader or transformers.AutoModel, name, **options)
     # What is missing starts out random, which is right only for a new head.
@@ -91,9 +93,21 @@ def _cut_special_names(backend: Any, names: list[str]) -> None:
     backend.pre_tokenizer = tokenizers.pre_tokenizers.Sequence([step for step in steps if step is not None])
 
 
-def _from_pretrained(loader: Any, name: str, **options: Any) -> Any:
+def _download_weights(name: str) -> None:
+    """Ahead of the load, so that other loads need not wait for it. The load itself says what is wrong."""
+    _silence_transformers()
+    repository, revision = name_and_revision(name)
+    with suppress(Exception):
+        transformers.utils.cached_file(repository, transformers.utils.SAFE_WEIGHTS_NAME, revision=revision)
+
+
+def _silence_transformers() -> None:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+
+
+def _from_pretrained(loader: Any, name: str, **options: Any) -> Any:
+    _silence_transformers()
     repository, revision = name_and_revision(name)
     try:
         return loader.from_pretrained(repository, revision=revision, trust_remote_code=False, **options)

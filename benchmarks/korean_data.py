@@ -2,7 +2,8 @@
 
 import json
 import sqlite3
-from functools import cached_property
+from functools import cached_property, partial
+from pathlib import Path
 
 import numpy as np
 from scipy.stats import rankdata
@@ -11,10 +12,13 @@ from sklearn.model_selection import GroupKFold
 from benchmarks.common import CACHE, datasets, interval, with_interval
 from lexigauge.kit.default_models import DEFAULT_NLI_MODEL
 from lexigauge.ml.encoders import best_device
-from lexigauge.ml.passages.corpus import LabelledPassage, shipped_passages
+from lexigauge.ml.passages.corpus import LabelledPassage, read_labelled, shipped_passages
 from lexigauge.ml.passages.judge import labelled_claims, support
 from lexigauge.ml.passages.nli import Entailment
 from lexigauge.ml.passages.reading import Passage
+
+PARTNER = "joeddav/xlm-roberta-large-xnli"
+"""A model of twice the size, tried beside the default one."""
 
 
 def read_set(name, parts=("train", "dev")):
@@ -33,6 +37,10 @@ def topik_questions():
 
 def klue_claims(rows):
     return labelled_claims([LabelledPassage(row["passage"], {row["statement"]: row["label"]}) for row in rows])
+
+
+def minimal_pairs():
+    return read_labelled(Path(__file__).with_name("korean_pairs.toml"))
 
 
 def calibration_sets():
@@ -63,9 +71,11 @@ class Questions:
         pairs = zip(passages or self.passages, self.questions, strict=True)
         return [measure(passage, option, q["question"]) for passage, q in pairs for option in q["options"]]
 
-    def support(self, nli, *, stem=False, passages=None):
-        claims = self.each(lambda passage, option, question: passage.claim(option, question * stem), passages)
-        return support(nli, claims).reshape(self.truth.shape)
+    def claims(self, *, stem=False, passages=None):
+        return self.each(lambda passage, option, question: passage.claim(option, question * stem), passages)
+
+    def support(self, nli, **reading):
+        return support(nli, self.claims(**reading)).reshape(self.truth.shape)
 
     def right(self, scores):
         """Whether each question is answered rightly; a tie earns its share."""
@@ -105,11 +115,21 @@ def margins(logits):
     return logits[:, 0] - logits[:, 2]
 
 
+def paired_difference(measure, first, second, groups):
+    """`measure(scores, rows)` of two systems, and the second less the first."""
+    statistics = (
+        lambda rows: measure(first, rows),
+        lambda rows: measure(second, rows),
+        lambda rows: measure(second, rows) - measure(first, rows),
+    )
+    return [with_interval(interval(statistic, groups)) for statistic in statistics]
+
+
 class CachedNli:
-    def __init__(self, name="default", load=lambda: Entailment.load(DEFAULT_NLI_MODEL, best_device())):
+    def __init__(self, name=DEFAULT_NLI_MODEL, load=None):
         CACHE.mkdir(exist_ok=True)
-        self._load = load
-        self._store = sqlite3.connect(CACHE / f"nli-{name}.db", timeout=60)
+        self._load = load or partial(Entailment.load, name, best_device())
+        self._store = sqlite3.connect(CACHE / f"nli-{name.split('/')[-1]}.db", timeout=60)
         self._store.execute("CREATE TABLE IF NOT EXISTS pairs (premise, claim, logits, PRIMARY KEY (premise, claim))")
 
     @cached_property

@@ -1,7 +1,7 @@
 """A five-option question against whole-passage NLI: python -m benchmarks.korean_speed [time|accuracy]
 
 `time` runs both in this process. The baseline is transformers in float32, once on the uncut passage (DeBERTa's relative
-positions allow that) and once in overlapping windows of 512 tokens. `accuracy` asks the uncut passage of every sixth
+positions allow that) and once in overlapping windows of 512 tokens. `accuracy` asks the uncut passage of every
 core question, in bfloat16 through the packed forward pass, since float32 takes half a minute a question.
 """
 
@@ -12,8 +12,8 @@ import numpy as np
 import torch
 import transformers
 
-from benchmarks.common import interval, print_table, with_interval
-from benchmarks.korean_data import CachedNli, Questions, auc, core_questions, margins
+from benchmarks.common import print_table
+from benchmarks.korean_data import CachedNli, Questions, auc, core_questions, margins, paired_difference
 from lexigauge.kit.default_models import DEFAULT_NLI_MODEL
 from lexigauge.ml.encoders import fast_dtype, load_model, load_tokenizer
 from lexigauge.ml.passages.deberta import PackedDeberta
@@ -68,7 +68,7 @@ def whole_passage_nli():
 
 
 def compare_accuracy():
-    exam = Questions(core_questions()[::6])
+    exam = Questions(core_questions())
     pairs = [(question["passage"], option) for question in exam.questions for option in question["options"]]
     whole = margins(CachedNli("whole", whole_passage_nli)(pairs)).reshape(exam.truth.shape)
     ours = exam.support(CachedNli())
@@ -76,17 +76,8 @@ def compare_accuracy():
         (lambda scores, rows: auc(exam.truth[rows], scores[rows]), "AUC"),
         (lambda scores, rows: np.mean(exam.right(scores)[rows]), "Question accuracy"),
     ]
-    rows = [[name, *_paired(measure, whole, ours, exam.groups)] for measure, name in figures]
+    rows = [[name, *paired_difference(measure, whole, ours, exam.groups)] for measure, name in figures]
     print_table([f"{len(ours)} questions", "Whole passage", "Shipped", "Difference"], rows)
-
-
-def _paired(measure, first, second, groups):
-    statistics = (
-        lambda rows: measure(first, rows),
-        lambda rows: measure(second, rows),
-        lambda rows: measure(second, rows) - measure(first, rows),
-    )
-    return [with_interval(interval(statistic, groups)) for statistic in statistics]
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from lexigauge.kit.errors import InvalidInputError
 from lexigauge.ml.encoders import load_model, load_tokenizer
-from lexigauge.ml.passages import deberta
+from lexigauge.ml.passages import deberta, roberta
 from lexigauge.ml.passages.calibration import Calibration
 from lexigauge.ml.passages.nli import Entailment
 from lexigauge.ml.passages.reading import Passage
@@ -24,13 +24,15 @@ DEBERTA_V3 = {
     "type_vocab_size": 0,
     "pooler_hidden_size": 32,
 }
+ROBERTA = {"type_vocab_size": 1, "max_position_embeddings": 514}
 
 
-@pytest.mark.parametrize(("model_type", "config"), [("deberta-v2", DEBERTA_V3), ("bert", {})])
+@pytest.mark.parametrize(("model_type", "config"), [("deberta-v2", DEBERTA_V3), ("xlm-roberta", ROBERTA), ("bert", {})])
 def test_batched_logits_equal_those_of_transformers_one_by_one(tmp_path, model_type, config):
     name = save_tiny_nli(tmp_path, model_type, **config)
     model, tokenizer = load_model(name, transformers.AutoModelForSequenceClassification), load_tokenizer(name)
     assert deberta.is_supported(model) == (model_type == "deberta-v2")
+    assert roberta.is_supported(model) == (model_type == "xlm-roberta")
     pairs = [(premise, statement) for premise in (PASSAGE, "수달", PASSAGE * 9, "수달") for statement in STATEMENTS]
     with torch.no_grad():
         expected = torch.cat([model(**tokenizer(*pair, truncation=True, return_tensors="pt")).logits for pair in pairs])

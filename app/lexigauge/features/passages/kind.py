@@ -36,7 +36,10 @@ def _check(connection: sa.Connection, bank: Bank | None, options: PassageOptions
     if options.translators and not options.augment:
         raise InvalidInputError("options: translators: translation is augmentation; set augment to true")
     if connection.execute(sa.select(sa.func.count()).select_from(passages)).scalar_one() < 2:
-        raise InvalidInputError("a passage job needs at least 2 passages; import them with POST /v1/passages/import")
+        raise InvalidInputError(
+            "a passage job needs at least 2 passages; "
+            "import some first (under Passages in the pages, or POST /v1/passages/import)"
+        )
 
 
 KIND = ModelKind(

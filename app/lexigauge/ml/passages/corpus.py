@@ -30,7 +30,11 @@ def shipped_files() -> Path:
 
 
 def shipped_passages() -> list[LabelledPassage]:
-    entries = tomllib.loads((shipped_files() / "passages.toml").read_text(encoding="utf-8"))
+    return read_labelled(shipped_files() / "passages.toml")
+
+
+def read_labelled(file: Path) -> list[LabelledPassage]:
+    entries = tomllib.loads(file.read_text(encoding="utf-8"))
     return [
         LabelledPassage(entry["passage"], dict.fromkeys(entry["true"], True) | dict.fromkeys(entry["false"], False))
         for entry in entries.values()

@@ -9,6 +9,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from lexigauge.ml.passages.packed import by_head, first_states
+
+_PROJECTIONS = ("query_proj", "key_proj", "value_proj")
+
 
 def is_supported(model: Any) -> bool:
     """Whether the model has the layout of the released DeBERTa-v3 checkpoints."""
@@ -40,8 +44,8 @@ class PackedDeberta:
         rows = embeddings[by_distance.clamp(0, len(embeddings) - 1).to(embeddings.device)]
         self._positions = [
             (
-                self._by_head(layer.attention.self.key_proj(rows)).mT.contiguous(),
-                self._by_head(layer.attention.self.query_proj(rows.flip(0))).mT.contiguous(),
+                by_head(layer.attention.self.key_proj(rows), self._heads).mT.contiguous(),
+                by_head(layer.attention.self.query_proj(rows.flip(0)), self._heads).mT.contiguous(),
             )
             for layer in encoder.layer
         ]
@@ -52,25 +56,13 @@ class PackedDeberta:
         lengths = [len(sequence) for sequence in sequences]
         tokens = torch.tensor([[token for sequence in sequences for token in sequence]], device=model.device)
         states = model.deberta.embeddings(tokens, position_ids=torch.zeros_like(tokens))[0]
-        layers = model.deberta.encoder.layer
-        for layer, positions in zip(layers, self._positions, strict=True):
-            asking, asked = states, lengths
-            if layer is layers[-1]:
-                asking, asked = torch.stack([part[0] for part in states.split(lengths)]), [1] * len(lengths)
-            attention = layer.attention.self
-            queries = torch.split(self._by_head(attention.query_proj(asking)), asked, 1)
-            keys = torch.split(self._by_head(attention.key_proj(states)), lengths, 1)
-            values = torch.split(self._by_head(attention.value_proj(states)), lengths, 1)
-            read = torch.cat([self._attend(*one, *positions) for one in zip(queries, keys, values, strict=True)], 1)
-            states = layer.attention.output(read.transpose(0, 1).flatten(1), asking)
-            states = layer.output(layer.intermediate(states), states)
-        logits: Tensor = model.classifier(model.pooler(states[:, None]))
+        logits: Tensor = model.classifier(
+            model.pooler(first_states(model, _PROJECTIONS, self._attend, states, lengths))
+        )
         return logits
 
-    def _by_head(self, states: Tensor) -> Tensor:
-        return states.view(len(states), self._heads, -1).transpose(0, 1)
-
-    def _attend(self, query: Tensor, key: Tensor, value: Tensor, key_rows: Tensor, query_rows: Tensor) -> Tensor:
+    def _attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+        key_rows, query_rows = self._positions[layer]
         scores = query @ key.mT
         scores += self._against_distances(query, key_rows, key.shape[1])
         scores += self._against_distances(key, query_rows, query.shape[1]).mT

@@ -1,6 +1,7 @@
 """Any classifier of (premise, statement) pairs, read as entailment, neutral and contradiction."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from lexigauge.kit.errors import InvalidInputError
 from lexigauge.ml.batching import by_length
 from lexigauge.ml.encoders import fast_dtype, load_model, load_tokenizer, longest_input
-from lexigauge.ml.passages import deberta
+from lexigauge.ml.passages import deberta, roberta
 from lexigauge.ml.passages.reading import Pair
 
 _BATCH_TOKENS = {"cpu": 2048, "cuda": 16384}
@@ -39,7 +40,7 @@ class Entailment:
             )
         self._model, self._tokenizer, self._columns = model.eval(), tokenizer, columns
         self._max_tokens = longest_input(tokenizer, model.config)
-        self._packed = deberta.PackedDeberta(model, self._max_tokens) if deberta.is_supported(model) else None
+        self._packed = _packed_pass(model, self._max_tokens)
 
     @classmethod
     def load(cls, name: str, device: torch.device) -> "Entailment":
@@ -65,6 +66,12 @@ class Entailment:
             **self._tokenizer.pad(encoded, return_tensors="pt").to(self._model.device)
         ).logits
         return logits
+
+
+def _packed_pass(model: Any, max_tokens: int) -> Callable[[list[list[int]]], torch.Tensor] | None:
+    if deberta.is_supported(model):
+        return deberta.PackedDeberta(model, max_tokens)
+    return partial(roberta.logits, model) if roberta.is_supported(model) else None
 
 
 def encode(tokenizer: Any, pairs: Sequence[Pair], max_tokens: int) -> list[dict[str, list[int]]]:

@@ -23,7 +23,7 @@ def measure_essays(bench):
         "order essays",
         3,
         "essays",
-        bare_encoder(model.settings.encoder, model.backbone.layers),
+        bare_encoder(model.settings.encoder, model.settings.layers),
         lambda size: [next(unseen) for _ in range(size)],
         http=lambda texts: bench.api.post("/v1/essays/order", {"language": "es", "essays": texts}),
         python=model.scores,

@@ -35,7 +35,10 @@ class Database:
         else:
             self._reader = _engine(self.url, isolation_level="REPEATABLE READ", connect_args={"connect_timeout": 5})
             self._writer = _engine(self.url, connect_args={"connect_timeout": 5})
-            sa.event.listen(self._writer, "connect", _limit_silence)
+            for engine in (self._reader, self._writer):
+                # Reading answers by sitting looks costly to the planner, which then compiles for longer than it runs.
+                _set_on_connect(engine, "jit = off")
+            _set_on_connect(self._writer, f"idle_in_transaction_session_timeout = '{SILENT_SECONDS}s'")
         # Threads queue here, because SQLite's own wait is a sleep that lets latecomers overtake.
         self._write_turn: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
 
@@ -138,9 +141,11 @@ def _engine(url: sa.URL, **options: Any) -> sa.Engine:
     )
 
 
-def _limit_silence(driver_connection: Any, record: Any) -> None:
-    driver_connection.execute(f"SET idle_in_transaction_session_timeout = '{SILENT_SECONDS}s'")
-    driver_connection.commit()
+def _set_on_connect(engine: sa.Engine, setting: str) -> None:
+    @sa.event.listens_for(engine, "connect")
+    def configure(driver_connection: Any, record: Any) -> None:
+        driver_connection.execute(f"SET {setting}")
+        driver_connection.commit()
 
 
 def _use_wal(driver_connection: sqlite3.Connection) -> None:

@@ -7,6 +7,7 @@ core question, in bfloat16 through the packed forward pass, since float32 takes 
 
 import sys
 import time
+from functools import partial
 
 import numpy as np
 import torch
@@ -28,9 +29,9 @@ def load(dtype):
     return model.eval(), load_tokenizer(DEFAULT_NLI_MODEL)
 
 
-def cpu_seconds(run, *arguments, **options):
+def cpu_seconds(run, question):
     start = time.process_time()
-    run(*arguments, **options)
+    run(question)
     return time.process_time() - start
 
 
@@ -54,11 +55,11 @@ def time_questions():
     whole({"passage": "준비", "options": ["준비"]})
     windows = {"truncation": "only_first", "max_length": 512, "stride": 64, "return_overflowing_tokens": True}
     question = by_length[len(by_length) // 2]
-    ours = cpu_seconds(shipped, question)
-    print(f"The median passage, {len(question['passage'])} characters. Shipped: {ours:.2f} s", flush=True)
-    for name, cutting in (("Uncut", {}), ("Windows", windows)):
-        seconds = cpu_seconds(whole, question, **cutting)
-        print(f"{name}: {seconds:.1f} s, {seconds / ours:.0f} times as long", flush=True)
+    ways = {"Shipped": shipped, "Uncut": whole, "Windows": partial(whole, **windows)}
+    rounds = [[cpu_seconds(way, question) for way in ways.values()] for _ in range(3)]
+    least = np.min(rounds, axis=0)
+    rows = [[name, f"{seconds:.2f}", f"{seconds / least[0]:.1f}"] for name, seconds in zip(ways, least, strict=True)]
+    print_table([f"{len(question['passage'])} characters", "Seconds", "Ratio"], rows)
 
 
 def whole_passage_nli():

@@ -23,7 +23,7 @@ def first_states(model: Any, projections: Sequence[str], attend: Attend, states:
     for index, layer in enumerate(layers):
         asking, asked = states, lengths
         if layer is layers[-1]:
-            asking, asked = torch.stack([part[0] for part in states.split(lengths)]), [1] * len(lengths)
+            asking, asked = torch.stack([part[0] for part in torch.split(states, lengths)]), [1] * len(lengths)
         query, key, value = (getattr(layer.attention.self, name) for name in projections)
         queries = torch.split(by_head(query(asking), heads), asked, 1)
         keys, values = (torch.split(by_head(project(states), heads), lengths, 1) for project in (key, value))

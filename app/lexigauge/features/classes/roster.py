@@ -1,6 +1,5 @@
 """A class's learners from a file, and back to one."""
 
-from collections import Counter
 from dataclasses import replace
 
 import polars as pl
@@ -11,6 +10,7 @@ from lexigauge.db.database import Database
 from lexigauge.db.statements import among
 from lexigauge.db.tables.learners import learners
 from lexigauge.features.access.caller import Caller
+from lexigauge.features.classes.namesakes import Namesakes
 from lexigauge.features.classes.schemas import MAX_CLASS_SIZE, SchoolClass
 from lexigauge.features.classes.service import enrol, get_class, members_of
 from lexigauge.features.common.schemas import MAX_ID_LENGTH, Output, parse
@@ -49,10 +49,7 @@ def import_roster(database: Database, caller: Caller, class_id: str, content: by
         named = among(connection, learners.c.id, (learner.id for learner in listed if learner.id))
         known = connection.execute(sa.select(learners).where(named, reachable_by(caller)))
         reached = {row.id: Learner.model_validate(row) for row in known}
-        # Counted, so that a second import adds nobody while two learners can still share a name.
-        namesakes = Counter(
-            member.name.casefold() for member in members.values() if member.name and member.id not in reached
-        )
+        namesakes = Namesakes(member for member in members.values() if member.id not in reached)
         new = []
         for index, learner in enumerate(listed):
             if learner.id in reached:
@@ -61,9 +58,7 @@ def import_roster(database: Database, caller: Caller, class_id: str, content: by
                 new.append(learner)
             elif not learner.name:
                 raise table.error(index, "learner", "this is no learner of yours; give a name to add a new learner")
-            elif namesakes[learner.name.casefold()]:
-                namesakes[learner.name.casefold()] -= 1
-            else:
+            elif not namesakes.match(learner.name):
                 new.append(learner.model_copy(update={"id": None}))
         joining = [learner for learner in reached.values() if learner.id not in members]
         joining += create_learners(connection, new, simulated=school_class.simulated)

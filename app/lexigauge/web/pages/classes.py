@@ -1,17 +1,15 @@
 """Making classes and keeping their lists of learners."""
 
-from collections import Counter
-
 from fastapi import Response
 
 from lexigauge.features.classes import service
+from lexigauge.features.classes.namesakes import Namesakes
 from lexigauge.features.classes.roster import export_roster, import_roster
 from lexigauge.features.classes.schemas import ClassChange, Members, NewClass
 from lexigauge.features.common.dependencies import MAX_FILE_BYTES
 from lexigauge.features.common.downloads import download
 from lexigauge.features.common.paging import every_page
 from lexigauge.features.common.schemas import parse
-from lexigauge.features.learners.schemas import Learner
 from lexigauge.kit.errors import InvalidInputError, LexigaugeError
 from lexigauge.kit.tables import Format
 from lexigauge.web.classrooms import open_classroom
@@ -68,7 +66,8 @@ def add_to_class(class_id: str, visit: StaffVisit) -> Response:
     if names := _pasted_names(visit):
         with visit.database.write() as connection:
             school_class = service.get_class(connection, visit.caller, class_id)
-            new = _not_among(names, service.members_of(connection, school_class))
+            namesakes = Namesakes(service.members_of(connection, school_class))
+            new = [name for name in names if not namesakes.match(name)]
             added = service.add_members(connection, visit.caller, school_class, parse(Members, {"names": new}))
         left_out = len(names) - len(new)
     elif file := visit.files.get("roster"):
@@ -80,16 +79,6 @@ def add_to_class(class_id: str, visit: StaffVisit) -> Response:
     if left_out:
         told += f" In the class already: {left_out:,}. To add a namesake, give an initial too."
     return visit.go(url("classes", class_id, "members"), told)
-
-
-def _not_among(names: list[str], members: list[Learner]) -> list[str]:
-    """As for a roster: pasting the whole list again, with a newcomer in it, must not double the class."""
-    namesakes, new = Counter((member.name or "").casefold() for member in members), []
-    for name in names:
-        namesakes[name.casefold()] -= 1
-        if namesakes[name.casefold()] < 0:
-            new.append(name)
-    return new
 
 
 @router.post("/classes/{class_id}/members/remove")

@@ -40,7 +40,7 @@ def merlin(*parts):
 def frozen_blocks(essays, settings):
     """What `score` sees with a frozen encoder. The encoder's states are kept on disk, by essay."""
     from lexigauge.ml.encoders import best_device
-    from lexigauge.ml.essay_order.features import text_blocks
+    from lexigauge.ml.essay_order.features import text_blocks, with_states
     from lexigauge.ml.essay_order.score_model import frozen_backbone, read_states
 
     file = CACHE / f"essay-states-{settings.encoder.replace('/', '-')}-{settings.layers}.npz"
@@ -52,7 +52,7 @@ def frozen_blocks(essays, settings):
         states |= zip(map(fingerprint, missing), read, strict=True)
         CACHE.mkdir(exist_ok=True)
         np.savez(file, keys=list(states), states=list(states.values()))
-    return {"states": np.array([states[fingerprint(text)] for text in texts]), **text_blocks(texts, settings.language)}
+    return with_states(np.array([states[fingerprint(text)] for text in texts]), text_blocks(texts, settings.language))
 
 
 def longer_is_later(essays, pairs):

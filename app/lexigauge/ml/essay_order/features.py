@@ -39,6 +39,11 @@ def text_blocks(texts: Sequence[str], language: str) -> Blocks:
     }
 
 
+def with_states(states: Any, blocks: Blocks) -> Blocks:
+    """All that a head reads: the encoder's states, and `text_blocks` of the same essays."""
+    return {"states": states, **blocks}
+
+
 def rows_of(blocks: Blocks, rows: Rows) -> Blocks:
     return {name: matrix[rows] for name, matrix in blocks.items()}
 

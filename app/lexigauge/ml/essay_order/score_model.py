@@ -12,7 +12,7 @@ from lexigauge.kit.progress import Progress, no_progress
 from lexigauge.ml.encoders import fast_dtype
 from lexigauge.ml.essay_order.backbone import Backbone, trained_weights
 from lexigauge.ml.essay_order.corpus import Floats, Pairs
-from lexigauge.ml.essay_order.features import text_blocks
+from lexigauge.ml.essay_order.features import text_blocks, with_states
 from lexigauge.ml.essay_order.head import Head
 from lexigauge.ml.essay_order.scaling import Vector
 from lexigauge.ml.essay_order.settings import SCORE_LAYERS, Settings
@@ -35,7 +35,7 @@ class ScoreModel:
         states = read_states(self.backbone, texts, progress)
         # One at a time, because a matrix product rounds a row differently by where it stands.
         blocks = (
-            {"states": states[[row]], **text_blocks([text], self.settings.language)} for row, text in enumerate(texts)
+            with_states(states[[row]], text_blocks([text], self.settings.language)) for row, text in enumerate(texts)
         )
         return np.concatenate([self.head.scores(block) for block in blocks])
 

@@ -15,7 +15,7 @@ from lexigauge.ml.essay_order import corpus
 from lexigauge.ml.essay_order.backbone import Backbone
 from lexigauge.ml.essay_order.corpus import Essay, Floats
 from lexigauge.ml.essay_order.evaluation import learner_means
-from lexigauge.ml.essay_order.features import Blocks, rows_of, text_blocks
+from lexigauge.ml.essay_order.features import Blocks, rows_of, text_blocks, with_states
 from lexigauge.ml.essay_order.head_fitting import calibrate, fit_head
 from lexigauge.ml.essay_order.ordering import log_losses
 from lexigauge.ml.essay_order.scaling import Vector
@@ -42,13 +42,11 @@ def train_score_model(
     progress: Progress = no_progress,
     checkpoints: Checkpoints | None = None,
 ) -> ScoreModel:
-    held = _validation_rows(essays, settings)
-    can_judge = all(corpus.is_trainable(corpus.select(essays, side)) for side in (held, ~held))
-    if settings.fine_tune and can_judge:
+    if settings.fine_tune and _can_judge(essays, settings):
         return better_of(*frozen_and_tuned(essays, settings, device, progress, checkpoints))
     backbone, texts = frozen_backbone(settings, device), [essay.text for essay in essays]
     states = _read_resumably(backbone, texts, part_of(progress, 0, 0.9), checkpoints)
-    head = fit_head(essays, {"states": states, **text_blocks(texts, settings.language)}, part_of(progress, 0.9, 1))
+    head = fit_head(essays, with_states(states, text_blocks(texts, settings.language)), part_of(progress, 0.9, 1))
     notes = {"fine_tuning": "not run: too few essays to check it on unseen learners"} if settings.fine_tune else {}
     return ScoreModel(settings, backbone, head, notes=notes)
 
@@ -65,7 +63,7 @@ def frozen_and_tuned(
     blocks = text_blocks(texts, settings.language)
 
     def candidate(backbone: Backbone, states: Vector, part: Progress, *, tuned: bool) -> Candidate:
-        features = {"states": states, **blocks}
+        features = with_states(states, blocks)
         losses, factor = _validate(essays, features, held, part_of(part, 0, 0.4))
         head = fit_head(essays, features, part_of(part, 0.4, 1))
         # A tuned encoder has learned its training essays by heart, so only other learners can say how sure to be.
@@ -94,6 +92,11 @@ def better_of(frozen: Candidate, tuned: Candidate) -> ScoreModel:
 
 def _validation_rows(essays: Sequence[Essay], settings: Settings) -> NDArray[np.bool_]:
     return np.asarray(corpus.folds(essays, 5, f"tuning {settings.seed}") == 0)
+
+
+def _can_judge(essays: Sequence[Essay], settings: Settings) -> bool:
+    held = _validation_rows(essays, settings)
+    return all(corpus.is_trainable(corpus.select(essays, side)) for side in (held, ~held))
 
 
 def _validate(

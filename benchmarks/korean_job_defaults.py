@@ -5,6 +5,7 @@ labelled statements each to compare with the model in use.
 """
 
 import json
+import math
 import tempfile
 import time
 from pathlib import Path
@@ -39,13 +40,9 @@ def main():
         api.upload("/v1/passages/import", "\n".join(map(json.dumps, rows())), NDJSON)
         api.upload("/v1/passages/synonyms/import", (datasets() / "korean/synonyms/synsets.jsonl").read_bytes(), NDJSON)
         score()
-        job = api.post("/v1/jobs", {"kind": "passage"}, 202)
-        while job["state"] in ("queued", "running"):
-            time.sleep(30)
-            job = api.get(f"/v1/jobs/{job['id']}")
-            print(job["state"], job["progress"], job["error"] or "", flush=True)
+        job = api.finish_job(api.post("/v1/jobs", {"kind": "passage"}, 202)["id"], seconds=math.inf)
         if job["state"] != "succeeded":
-            raise SystemExit(f"The job ended as {job['state']}.")
+            raise SystemExit(f"The job ended as {job['state']}: {job['error']}")
         version = api.get(f"/v1/models/{job['version']}")
         print(json.dumps({key: value for key, value in version.items() if key != "details"}, indent=1))
         if not version["active"]:

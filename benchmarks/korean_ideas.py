@@ -190,12 +190,16 @@ def report_ideas(exam):
     models, variants = other_models(claims)
     shown = retrievals(read, nli) | rewordings(read, nli) | models
     shown = {name: each.reshape(exam.truth.shape) for name, each in shown.items()}
+    one_model = [each for name, each in shown.items() if name not in models]
     tried = [*shown.values(), *(each.reshape(exam.truth.shape) for each in variants + sharings(claims))]
     signals = np.reshape([wording.signals(*each) for each in read], (*exam.truth.shape, -1))
     features = np.concatenate([np.stack(list(shown.values()), axis=-1), signals], axis=-1)
 
-    def best_by(merit):
-        return lambda train, test: calibrated(exam, max(tried, key=lambda each: merit(each, train)), train, test)
+    def area(scores, rows):
+        return auc(exam.truth[rows], scores[rows])
+
+    def best_by(merit, among=tried):
+        return lambda train, test: calibrated(exam, max(among, key=lambda each: merit(each, train)), train, test)
 
     def stacked(train, test):
         model = make_pipeline(StandardScaler(), LogisticRegression(C=0.01, class_weight="balanced"))
@@ -204,7 +208,8 @@ def report_ideas(exam):
 
     rows = [exam.row(name, each, said_in_folds(exam, each)) for name, each in shown.items()]
     choices = {
-        f"the best of {len(tried)} by AUC, chosen in each fold": best_by(lambda s, at: auc(exam.truth[at], s[at])),
+        "the default model's best row by AUC, chosen in each fold": best_by(area, one_model),
+        f"the best of {len(tried)} by AUC, chosen in each fold": best_by(area),
         "the best by question accuracy, chosen in each fold": best_by(lambda s, at: exam.right(s)[at].mean()),
         "all rows and signals, weighted in each fold": stacked,
     }
